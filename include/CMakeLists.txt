@@ -1,0 +1,10 @@
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" mpireq/*)
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/include/${header}" COPYONLY)
+endforeach()
+
+add_library(mpireq_headers INTERFACE)
+add_library(mpireq::headers ALIAS mpireq_headers)
+target_include_directories(mpireq_headers INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
+                                                    $<INSTALL_INTERFACE:include>)
+target_link_libraries(mpireq_headers INTERFACE ${CMAKE_DL_LIBS})

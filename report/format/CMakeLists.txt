@@ -1,0 +1,8 @@
+# All that a rank and the viewer share. It goes into every back end, so its fmt is header-only:
+# the program under the tool may bring another version.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(mpireq_format STATIC ${sources})
+target_link_libraries(
+  mpireq_format
+  PUBLIC mpireq_settings
+  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)

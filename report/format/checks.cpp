@@ -1,0 +1,43 @@
+#include "report/format/checks.hpp"
+
+#include <fmt/format.h>
+
+namespace mpireq::format {
+
+std::optional<Check> check_named(std::string_view name) {
+  for (std::size_t index = 0; index < checks.size(); ++index) {
+    if (checks[index].name == name) return static_cast<Check>(index);
+  }
+  return std::nullopt;
+}
+
+std::string request_noun(std::string_view kind, bool sends, bool receives) {
+  if (kind == "isend") return "send";
+  if (kind == "irecv") return "receive";
+  if (kind == "isendrecv") return "send-receive";
+  if (kind == "rma") return "one-sided";
+  if (kind == "io") return "file";
+  if (kind == "persistent_collective") return "persistent collective";
+  if ((kind == "persistent" || kind == "partitioned") && sends != receives) {
+    return fmt::format("{} {}", kind, sends ? "send" : "receive");
+  }
+  return std::string(kind);
+}
+
+std::optional<std::string> counted_message(Check check, std::string_view noun,
+                                           std::uint64_t count) {
+  const bool one = count == 1;
+  const auto subject = fmt::format("{} {} {}", count, noun, one ? "request" : "requests");
+  switch (check) {
+    case Check::leak:
+      return fmt::format("{} {} never completed", subject, one ? "was" : "were");
+    case Check::unfreed:
+      return fmt::format("{} {} never freed", subject, one ? "was" : "were");
+    case Check::growth:
+      return fmt::format("{} {} piled up", subject, one ? "has" : "have");
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace mpireq::format

@@ -1,0 +1,100 @@
+// The table of checks. It feeds the rank's messages, the viewer, --help and the docs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mpireq::format {
+
+// State files hold these values: add at the end.
+enum class Check : std::uint8_t {
+  leak,
+  unfreed,
+  growth,
+  null_spin,
+  stale_handle,
+  bad_start,
+  never_started,
+  wrong_kind,
+  partition,
+  freed_receive,
+  mpi_error,
+  stall,
+  deadlock,
+  buffer_modified,
+  buffer_overlap,
+  buffer_freed,
+  type_mismatch,
+  unmatched,
+};
+
+// An error is forbidden by the standard or cannot end well. A warning is legal but suspect.
+enum class Severity : std::uint8_t { warning, error };
+
+struct CheckInfo {
+  std::string_view name;
+  Severity severity;  // the usual one: null-spin and mpi-error say when they are errors
+  bool needs_check_mode;
+  std::string_view explanation;
+  std::string_view fix;
+};
+
+inline constexpr std::array<CheckInfo, 18> checks{{
+    {"leak", Severity::error, false, "a request is still active after MPI_Finalize",
+     "keep one handle for each request and wait on every one, cancelled ones too"},
+    {"unfreed", Severity::warning, false, "an inactive persistent request was never freed",
+     "call MPI_Request_free after the last wait"},
+    {"growth", Severity::warning, false, "100,000 requests are live at once",
+     "complete requests as you go; some MPI libraries abort at about 262,000"},
+    {"null-spin", Severity::warning, false, "a loop keeps waiting with no active request",
+     "leave the loop when MPI returns MPI_UNDEFINED, or count only the requests that were posted"},
+    {"stale-handle", Severity::error, false, "a handle is no live request",
+     "complete each request through one handle, and set unused handles to MPI_REQUEST_NULL"},
+    {"bad-start", Severity::error, false, "MPI_Start on an active, null or non-persistent request",
+     "start only requests made by an *_init routine, and wait before starting one again"},
+    {"never-started", Severity::warning, false, "a wait on a persistent request never started",
+     "call MPI_Start first: until then a wait returns at once and moves no data"},
+    {"wrong-kind", Severity::error, false, "a routine that this kind or state does not accept",
+     "check which request this handle holds; complete it with a wait or a test"},
+    {"partition", Severity::error, false, "a partition is out of range, or made ready twice",
+     "make each partition, from 0 to partitions - 1, ready once after each MPI_Start"},
+    {"freed-receive", Severity::warning, false, "MPI_Request_free on an active receive",
+     "wait for the receive, or cancel it and wait: nothing else tells when its buffer is safe"},
+    {"mpi-error", Severity::warning, false, "MPI refused a call or failed a request",
+     "correct the argument that is named; a receive must have room for the whole message"},
+    {"stall", Severity::warning, false,
+     "a rank stood in one call or polling loop, without progress",
+     "look at the rank that it waits for; if that one is only slow, raise --stall"},
+    {"deadlock", Severity::error, false, "the ranks' states prove that none of a set can go on",
+     "give each send a receive with its tag and communicator, and call collectives in one order"},
+    {"buffer-modified", Severity::error, true, "a send buffer changed while its request was active",
+     "wait for the request before writing to its buffer, or give each send its own buffer"},
+    {"buffer-overlap", Severity::error, true, "two operations share bytes that one of them writes",
+     "give each pending receive its own bytes, or complete the earlier operation first"},
+    {"buffer-freed", Severity::error, true, "memory was released while a request was using it",
+     "keep the buffer, and any count or displacement array, alive until the request completes"},
+    {"type-mismatch", Severity::error, true, "sender and receiver disagree on a message's types",
+     "use the datatype of the variable on both sides"},
+    {"unmatched", Severity::error, true, "a message was sent and never received",
+     "post a receive with this source, tag and communicator before MPI_Finalize"},
+}};
+
+constexpr const CheckInfo& info(Check check) { return checks.at(static_cast<std::size_t>(check)); }
+
+constexpr std::string_view name(Severity severity) {
+  return severity == Severity::error ? "error" : "warning";
+}
+
+std::optional<Check> check_named(std::string_view name);
+
+// "send", "persistent receive", "file": what a request is called in a sentence.
+std::string request_noun(std::string_view kind, bool sends, bool receives);
+
+// The message of a check that counts requests (leak, unfreed, growth), which must be written
+// again when counts merge: "99 send requests were never completed". Nothing for other checks.
+std::optional<std::string> counted_message(Check check, std::string_view noun, std::uint64_t count);
+
+}  // namespace mpireq::format

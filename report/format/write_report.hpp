@@ -1,0 +1,18 @@
+// Writes a rank's report as JSON.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "report/format/rank_report.hpp"
+
+namespace mpireq::format {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string to_json(const RankReport& report);
+
+// Creates `path` whole or not at all. Never follows a link there and never overwrites.
+// Throws std::system_error.
+void create_atomically(const std::string& path, std::string_view content);
+
+}  // namespace mpireq::format
