@@ -1,3 +1,5 @@
+include(support/register.cmake)
+
 # Each folder holds the tests of one part.
 file(GLOB parts CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(part IN LISTS parts)

@@ -1,0 +1,131 @@
+"""Builds and runs real MPI jobs for the tests. CTest names the build and the MPI in TEST_*."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ["TEST_BUILD"])
+RUN = BUILD / "bin/mpireq-run"
+VIEW = BUILD / "bin/mpireq-view"
+LIBRARY = BUILD / "lib/libmpireq.so"
+
+MPI = os.environ.get("TEST_MPI", "")  # mpich-4.0.2, openmpi-4.1.4, mpiabi-1.0
+OPEN_MPI = MPI.startswith("openmpi")
+CC = os.environ.get("TEST_CC", "")
+FC = os.environ.get("TEST_FC", "")
+LAUNCHER = os.environ.get("TEST_LAUNCHER", "")
+LIMIT = 120  # seconds, for any one command
+
+
+def environment(**extra):
+    """The environment of a job: ours, less the tool's variables, plus what any MPI needs here."""
+    result = {name: value for name, value in os.environ.items() if not name.startswith("MPIREQ_")}
+    result.update(MPICH_CC="gcc", OMPI_CC="gcc", MPICH_FC="gfortran", OMPI_FC="gfortran",
+                  OMPI_MCA_btl="^tcp,openib,ofi,uct", UCX_TLS="self,sm")
+    if os.geteuid() == 0:
+        result.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+    result.update({name: str(value) for name, value in extra.items()})
+    return result
+
+
+def launcher(ranks):
+    options = ["--oversubscribe", "--bind-to", "none"] if OPEN_MPI else []
+    return [LAUNCHER, *options, "-n", str(ranks)]
+
+
+def marked_lines(source, mark="BLAME"):
+    lines = Path(source).read_text().splitlines()
+    return [number for number, line in enumerate(lines, 1) if mark in line]
+
+
+def descendants(pid):
+    """The processes below one that a test started. Launchers give ranks groups of their own."""
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        try:
+            children = [int(child) for child in listing.read_text().split()]
+        except OSError:
+            continue
+        for child in children:
+            found += [child, *descendants(child)]
+    return found
+
+
+def kill_tree(process):
+    if process.poll() is None:
+        for pid in [*descendants(process.pid), process.pid]:
+            try:
+                os.kill(pid, signal.SIGKILL)
+            except ProcessLookupError:
+                pass
+    process.wait()
+
+
+class JobTest(unittest.TestCase):
+    """Gives each test a folder of its own, and ends whatever the test started."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="mpireq-test-")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.output = self.folder / "out"
+
+    def start(self, command, env=None, **options):
+        options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
+                   "stderr": subprocess.PIPE, "text": True, "errors": "replace", **options}
+        process = subprocess.Popen([str(word) for word in command],
+                                   env=environment(**(env or {})), **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(kill_tree, process)
+        return process
+
+    def execute(self, command, status=0, env=None, input=None, **options):
+        """Runs a command to its end, and checks its exit status unless that is None."""
+        if input is not None:
+            options["stdin"] = subprocess.PIPE
+        process = self.start(command, env, **options)
+        out, err = process.communicate(input, timeout=LIMIT)
+        if status is not None:
+            self.assertEqual(process.returncode, status, f"{process.args}\n{out}\n{err}")
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def compile(self, source, *flags, name=None, compiler=None):
+        """Builds C, C++ or Fortran with the MPI's own wrapper, optimised and with -g."""
+        source = Path(source)
+        program = self.folder / (name or source.stem)
+        cxx = source.suffix == ".cpp"
+        compiler = compiler or ("g++" if cxx else "gcc")
+        language = ["-std=c++20", "-DMPICH_SKIP_MPICXX", "-DOMPI_SKIP_MPICXX"] if cxx else []
+        wrapper = FC if source.suffix.lower() in (".f", ".f90") else CC
+        self.execute([wrapper, "-O2", "-g", "-pthread", *language, f"-I{BUILD}/include", source,
+                      "-o", program, f"-Wl,-rpath,{Path(CC).parent.parent}/lib", *flags],
+                     env={"MPICH_CC": compiler, "OMPI_CC": compiler})
+        return program
+
+    def tracked(self, program, *arguments, ranks=2, options=()):
+        """The command that runs a program under mpireq-run, with reports in self.output."""
+        return [RUN, "-o", self.output, *options, *launcher(ranks), program, *arguments]
+
+    def view(self, *options):
+        return json.loads(self.execute([VIEW, "--format", "json", *options, self.output]).stdout)
+
+    def wait_until(self, condition, what):
+        deadline = time.monotonic() + LIMIT
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, f"gave up waiting for {what}")
+            time.sleep(0.05)
+
+
+def main():
+    """Runs a script's tests. If every one was skipped, CTest shows the script as skipped."""
+    result = unittest.main(exit=False, verbosity=2).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(77 if len(result.skipped) >= result.testsRun else 0)

@@ -1,0 +1,40 @@
+# How a folder of tests registers itself with CTest.
+
+find_package(GTest REQUIRED)
+
+# mpireq_python_test(NAME SCRIPT [MPI name] [ARGS ...] [LABELS ...])
+# Runs a script that imports support.job. Exit status 77 means skipped.
+function(mpireq_python_test name script)
+  cmake_parse_arguments(PARSE_ARGV 2 test "" MPI "ARGS;LABELS")
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}"
+                                ${test_ARGS})
+  set(environment "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "TEST_BUILD=${PROJECT_BINARY_DIR}")
+  if(test_MPI)
+    list(APPEND environment "TEST_MPI=${test_MPI}")
+    foreach(program CC FC LAUNCHER)
+      if(MPIREQ_MPI_${test_MPI}_${program})
+        list(APPEND environment "TEST_${program}=${MPIREQ_MPI_${test_MPI}_${program}}")
+      endif()
+    endforeach()
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
+                                          SKIP_RETURN_CODE 77 LABELS "${test_MPI};${test_LABELS}")
+endfunction()
+
+# mpireq_mpi_test(NAME SCRIPT [ARGS ...] [LABELS ...]): the same, once on each MPI, as NAME.MPI.
+function(mpireq_mpi_test name script)
+  foreach(mpi IN LISTS MPIREQ_MPIS)
+    if(MPIREQ_MPI_${mpi}_LAUNCHER)
+      mpireq_python_test(${name}.${mpi} ${script} MPI ${mpi} ${ARGN})
+    endif()
+  endforeach()
+endfunction()
+
+# mpireq_unit_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program.
+function(mpireq_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${test_SOURCES})
+  target_link_libraries(${name}_test PRIVATE mpireq_settings GTest::gtest_main ${test_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS unit)
+endfunction()
