@@ -1,1 +1,19 @@
 add_subdirectory(format)
+
+find_package(CLI11 REQUIRED)
+find_package(simdjson REQUIRED)
+pkg_check_modules(MPIREQ_DW REQUIRED IMPORTED_TARGET libdw libelf)
+
+# Each folder includes only those before it.
+set(sources "")
+foreach(folder json load symbolize analyse render view)
+  file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(APPEND sources ${found})
+endforeach()
+
+add_executable(mpireq-view ${sources})
+target_link_libraries(
+  mpireq-view PRIVATE mpireq_format CLI11::CLI11 simdjson::simdjson PkgConfig::MPIREQ_DW fmt::fmt
+                      nlohmann_json::nlohmann_json Threads::Threads)
+set_target_properties(mpireq-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${MPIREQ_BIN_DIR}")
+install(TARGETS mpireq-view RUNTIME DESTINATION bin)

@@ -1,0 +1,48 @@
+// A finding, merged over ranks.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/analyse/rank.hpp"
+#include "report/analyse/ranks.hpp"
+#include "report/format/checks.hpp"
+
+namespace mpireq::analyse {
+
+struct Related {
+  std::string role;  // "created", "completed", ...: text shows "ROLE by MPI_X in f at file:line"
+  SiteId site = 0;
+  RankList ranks;  // if they are not the finding's own
+};
+
+// How some of a finding's ranks put it, where they differ from its message.
+struct Variant {
+  std::string message;
+  RankList ranks;
+};
+
+struct Finding {
+  std::string check;  // a newer library may name one that format::checks lacks
+  format::Severity severity = format::Severity::warning;
+  SiteId site = 0;
+  RankList ranks;
+  std::uint64_t count = 1;
+  std::string message;
+  std::string hint;  // if empty, add_finding() sets the check's usual fix
+  std::string kind;  // of the request, if there is one
+  std::optional<Arguments> arguments;
+  std::vector<std::string> details;  // further lines, shown below the message
+  std::vector<Related> related;
+  std::vector<Variant> variants;
+};
+
+// Whether its site is the one that created the requests, not a guilty call.
+bool counts_requests(const Finding& finding);
+
+// Adds to `finding` another with the same check and stack.
+void merge(Finding& finding, Finding other);
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,32 @@
+#include "report/analyse/pending.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace mpireq::analyse {
+
+void list_pending(Job& job) {
+  std::map<std::pair<SiteId, bool>, Pending> groups;
+  for (const Rank* rank : job.selected_ranks()) {
+    if (rank->finalized()) continue;
+    for (const auto& request : rank->report.live) {
+      const SiteId site = rank->sites[request.site];
+      const Arguments arguments =
+          request.envelopes.empty() ? Arguments() : Arguments(*rank, request.envelopes.front());
+      Pending& group =
+          groups
+              .try_emplace({site, request.active}, Pending{site, request.active, {}, 0, arguments})
+              .first->second;
+      group.arguments.keep_common(arguments);
+      group.count += request.count;
+      add_rank(group.ranks, rank->number());
+    }
+  }
+  for (auto& entry : groups) job.pending.push_back(std::move(entry.second));
+  std::stable_sort(job.pending.begin(), job.pending.end(),
+                   [](const Pending& left, const Pending& right) {
+                     return std::tie(left.active, left.count) > std::tie(right.active, right.count);
+                   });
+}
+
+}  // namespace mpireq::analyse

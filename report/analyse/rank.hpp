@@ -1,0 +1,68 @@
+// What the merged model keeps of one rank.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/format/rank_report.hpp"
+
+namespace mpireq::analyse {
+
+// A position in Job::sites.
+using SiteId = std::uint32_t;
+
+struct Membership {
+  // One copy for all members. Its `site` and `collectives` are unset: they differ by rank.
+  std::shared_ptr<const format::Communicator> communicator;
+  std::optional<SiteId> site;
+  std::uint64_t collectives = 0;
+};
+
+struct Rank {
+  // Less its modules, frames, sites, findings, notes and communicators, which the job holds.
+  // Its site indexes go through `sites` below, and its communicator indexes through
+  // `communicators`.
+  format::RankReport report;
+  std::vector<SiteId> sites;
+  std::vector<Membership> communicators;
+  // By --rank. The others count only for the analyses that must see every rank.
+  bool selected = true;
+
+  std::int64_t number() const { return report.rank; }
+  bool finalized() const { return report.end == "finalized"; }
+};
+
+// What some operations have in common. Where they differ, a member is empty.
+struct Arguments {
+  std::string direction;
+  std::optional<std::int64_t> peer;  // a world rank, or format::any, proc_null or outside
+  // From the rank to its peer, around the ring of all ranks: 1 for "to rank+1".
+  std::optional<std::int64_t> peer_offset;
+  std::optional<std::int64_t> tag;  // or format::any
+  std::optional<std::uint64_t> bytes;
+  std::string datatype;
+  std::string communicator;
+
+  Arguments() = default;
+  Arguments(const Rank& rank, const format::Envelope& envelope);
+
+  void keep_common(const Arguments& other);
+
+  static void fields(auto& self, auto& field) {
+    field("direction", self.direction);
+    field("peer", self.peer);
+    field("peer_offset", self.peer_offset);
+    field("tag", self.tag);
+    field("bytes", self.bytes);
+    field("datatype", self.datatype);
+    field("communicator", self.communicator);
+  }
+};
+
+// "to rank+1, tag 7, 4 B each, MPI_COMM_WORLD", for `count` operations.
+std::string describe(const Arguments& arguments, std::uint64_t count);
+
+}  // namespace mpireq::analyse

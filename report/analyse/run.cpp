@@ -1,0 +1,58 @@
+#include "report/analyse/run.hpp"
+
+#include <algorithm>
+
+namespace mpireq::analyse {
+
+const Rank* Job::find_rank(std::int64_t number) const {
+  const auto found = std::partition_point(ranks.begin(), ranks.end(),
+                                          [&](const Rank& rank) { return rank.number() < number; });
+  return found != ranks.end() && found->number() == number ? &*found : nullptr;
+}
+
+std::vector<const Rank*> Job::selected_ranks() const {
+  std::vector<const Rank*> result;
+  for (const Rank& rank : ranks) {
+    if (rank.selected) result.push_back(&rank);
+  }
+  return result;
+}
+
+std::vector<const Site*> Job::sites_by_time() const {
+  std::vector<const Site*> result;
+  for (const Site& site : sites) {
+    if (!site.figures.by_rank.empty()) result.push_back(&site);
+  }
+  std::stable_sort(result.begin(), result.end(), [](const Site* left, const Site* right) {
+    return left->figures.time_ns > right->figures.time_ns;
+  });
+  return result;
+}
+
+void Job::add_finding(Finding finding) {
+  const bool wanted = std::any_of(finding.ranks.begin(), finding.ranks.end(), [&](auto number) {
+    const Rank* rank = find_rank(number);
+    return rank != nullptr && rank->selected;
+  });
+  if (!wanted) return;
+  if (const auto check = format::check_named(finding.check); check && finding.hint.empty()) {
+    finding.hint = format::info(*check).fix;
+  }
+  const auto [entry, is_new] =
+      finding_index.try_emplace({finding.check, sites[finding.site].stack}, findings.size());
+  if (is_new) {
+    findings.push_back(std::move(finding));
+  } else {
+    merge(findings[entry->second], std::move(finding));
+  }
+}
+
+std::uint64_t Run::count_findings(format::Severity severity) const {
+  std::uint64_t count = 0;
+  for (const Job& job : jobs) {
+    for (const Finding& finding : job.findings) count += finding.severity == severity ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace mpireq::analyse

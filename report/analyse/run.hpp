@@ -1,0 +1,113 @@
+// The merged model: all that the analyses read and the formats show.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/analyse/finding.hpp"
+#include "report/analyse/profile.hpp"
+#include "report/analyse/rank.hpp"
+#include "report/analyse/ranks.hpp"
+
+namespace mpireq::analyse {
+
+// Requests of one site that were live on ranks that had not finalized. They are no fault.
+struct Pending {
+  SiteId site = 0;
+  bool active = false;
+  RankList ranks;
+  std::uint64_t count = 0;
+  Arguments arguments;
+};
+
+struct Advice {
+  std::string rule;
+  std::optional<SiteId> site;
+  RankList ranks;
+  std::uint64_t time_ns = 0;  // what is at stake, over all ranks
+  std::string message;
+  std::string hint;
+};
+
+struct Note {
+  std::string text;
+  RankList ranks;  // empty for the viewer's own
+};
+
+// One MPI_COMM_WORLD.
+struct Job {
+  std::string id;
+  std::int64_t size = 0;
+  bool ended = false;  // from outside, by a time limit or Ctrl-C
+
+  std::vector<Rank> ranks;  // all that could be read, selected or not, ascending
+  RankList missing;         // the selected ones that could not
+  std::vector<Site> sites;
+  std::map<std::string, Figures> routines;
+
+  // Sums over the selected ranks; peak_live and elapsed_ns are the most on one rank.
+  format::RequestTotals requests;
+  std::uint64_t elapsed_ns = 0;
+  std::uint64_t profiled_ns = 0;
+  std::uint64_t mpi_ns = 0;
+  std::uint64_t wait_ns = 0;
+
+  std::vector<Finding> findings;  // once analysed: errors first, then the largest counts
+  std::vector<Pending> pending;
+  std::vector<Advice> advice;
+  std::vector<Note> notes;
+
+  const Rank* find_rank(std::int64_t number) const;
+  const Site& site_of(const Rank& rank, format::Index index) const {
+    return sites[rank.sites[index]];
+  }
+  std::vector<const Rank*> selected_ranks() const;
+  std::vector<const Site*> sites_by_time() const;  // those of the selected ranks, the most first
+
+  // Merges it into one with the same check and stack. Drops it if it is on no selected rank.
+  void add_finding(Finding finding);
+  std::map<std::pair<std::string, symbolize::Stack>, std::size_t> finding_index;  // add_finding's
+};
+
+struct Unreadable {
+  std::string path;
+  std::string cause;
+
+  static void fields(auto& self, auto& field) {
+    field("path", self.path);
+    field("cause", self.cause);
+  }
+};
+
+struct Suppression {
+  std::string check;  // or "*"
+  std::string pattern;
+  std::uint64_t findings = 0;  // that it hid
+  std::uint64_t count = 0;     // the sum of their counts
+
+  static void fields(auto& self, auto& field) {
+    field("check", self.check);
+    field("pattern", self.pattern);
+    field("findings", self.findings);
+    field("count", self.count);
+  }
+};
+
+// Its stacks point into the Symbolizer that it was merged with, which must outlive it.
+struct Run {
+  std::string id;
+  std::string folder;
+  std::uint64_t start_unix_ns = 0;
+  std::vector<Job> jobs;  // in the order in which they started
+
+  std::vector<Suppression> suppressions;
+  std::vector<Unreadable> unreadable;
+  std::vector<std::string> other_runs;  // in the same folder, the newest first
+
+  std::uint64_t count_findings(format::Severity severity) const;
+};
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,62 @@
+#include "report/analyse/run_merger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mpireq::analyse {
+namespace {
+
+bool same_process(const format::RankReport& left, const format::RankReport& right) {
+  return left.pid == right.pid && left.host == right.host &&
+         left.start_unix_ns == right.start_unix_ns;
+}
+
+// Nothing if this process has been merged already.
+JobMerger* merger_for(std::list<JobMerger>& namesakes, const format::RankReport& report) {
+  for (JobMerger& merger : namesakes) {
+    if (merger.job().size != report.size) continue;
+    const Rank* known = merger.job().find_rank(report.rank);
+    if (known == nullptr) return &merger;
+    if (same_process(known->report, report)) return nullptr;
+  }
+  const auto number = namesakes.size() + 1;
+  return &namesakes.emplace_back(
+      number == 1 ? report.job : fmt::format("{}.{}", report.job, number), report.size);
+}
+
+std::uint64_t start_of(const Job& job) { return job.ranks.front().report.start_unix_ns; }
+
+}  // namespace
+
+void RunMerger::add(format::RankReport& report) {
+  Found& run = runs_.try_emplace(report.run, Found{report.start_unix_ns}).first->second;
+  run.start_unix_ns = std::min(run.start_unix_ns, report.start_unix_ns);
+  if (!wanted_.empty() && wanted_ != report.run) return;
+  if (JobMerger* merger = merger_for(run.jobs[report.job], report)) {
+    merger->add(report, symbolizer_.stacks(report), filter_.contains(report.rank));
+  }
+}
+
+Run RunMerger::finish() && {
+  std::vector<std::string> ids;
+  for (const auto& entry : runs_) ids.push_back(entry.first);
+  std::stable_sort(ids.begin(), ids.end(), [&](const auto& left, const auto& right) {
+    return runs_[left].start_unix_ns > runs_[right].start_unix_ns;
+  });
+  Run run{.id = wanted_.empty() && !ids.empty() ? ids.front() : wanted_};
+  std::erase(ids, run.id);
+  run.other_runs = std::move(ids);
+
+  Found& found = runs_[run.id];
+  run.start_unix_ns = found.start_unix_ns;
+  for (auto& entry : found.jobs) {
+    for (JobMerger& merger : entry.second) run.jobs.push_back(std::move(merger).finish(filter_));
+  }
+  std::stable_sort(run.jobs.begin(), run.jobs.end(), [](const Job& left, const Job& right) {
+    return start_of(left) < start_of(right);
+  });
+  return run;
+}
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,15 @@
+#include "report/render/formats.hpp"
+
+#include <array>
+
+namespace mpireq::render {
+
+std::span<const Format> formats() {
+  static constexpr std::array table{
+      Format{"text", write_text},
+      Format{"json", write_json},
+  };
+  return table;
+}
+
+}  // namespace mpireq::render

@@ -1,0 +1,86 @@
+#include "report/render/text_stack.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/analyse/words.hpp"
+#include "report/symbolize/frames.hpp"
+#include "report/symbolize/names.hpp"
+
+namespace mpireq::render {
+namespace {
+
+using symbolize::Location;
+
+std::size_t room_after(std::string_view text, std::size_t width) {
+  return width - std::min(width, columns(text));
+}
+
+void write_source(Page& page, const Location& frame) {
+  if (frame.source.empty()) return;
+  // Deep indentation would push the call off the page.
+  const std::string_view code = analyse::trim(frame.source);
+  const std::size_t indent = std::min<std::size_t>(frame.source.find_first_not_of(" \t"), 4);
+  std::string text = std::string(indent, ' ') + std::string(code);
+  std::replace(text.begin(), text.end(), '\t', ' ');
+  page.line(fmt::format("{:>7} | {}", frame.line, text));
+}
+
+}  // namespace
+
+std::string name_frame(const Location& frame, std::size_t width) {
+  std::string function = symbolize::short_name(frame.function);
+  std::string file = frame.file;
+  const auto place = [&] {
+    if (frame.line != 0)
+      return fmt::format("{}{}:{}", function.empty() ? "" : " at ", file, frame.line);
+    const std::string address = fmt::format("{}+{:#x}", frame.module, frame.offset);
+    return function.empty() ? address : fmt::format(" ({})", address);
+  };
+  const auto too_wide = [&] { return columns(function) + columns(place()) > width; };
+  while (too_wide() && file.find('/') != std::string::npos) file.erase(0, file.find('/') + 1);
+  while (too_wide() && function.find("::") != function.rfind("::")) {
+    function.erase(0, function.find("::") + 2);
+  }
+  constexpr std::size_t least = 16;
+  if (too_wide()) function = clip(function, std::max(room_after(place(), width), least));
+  if (too_wide()) file = clip(file, std::max(room_after(function + " at :123456", width), least));
+  return function + place();
+}
+
+std::string name_site(const analyse::Site& site, std::size_t width) {
+  if (site.stack.empty()) return site.routine;
+  const Location& frame = *site.stack[symbolize::user_frame(site.stack)];
+  const std::string lead = site.routine + (frame.function.empty() ? " at " : " in ");
+  return lead + name_frame(frame, room_after(lead, width));
+}
+
+void write_stack(Page& page, std::string_view lead, const analyse::Site& site,
+                 std::size_t callers) {
+  const std::string head = fmt::format("  {}", lead);
+  page.line(head + name_site(site, room_after(head, page_width)));
+  if (site.stack.empty()) return;
+  const auto write_frame = [&](const std::string& words, std::size_t index) {
+    page.line(words + name_frame(*site.stack[index], room_after(words, page_width)), Style::faint);
+  };
+
+  const std::size_t user = symbolize::user_frame(site.stack);
+  write_source(page, *site.stack[user]);
+  if (user > 0) {
+    write_frame(
+        user == 1 ? "    through " : fmt::format("    through {} library frames, from ", user),
+        user - 1);
+  }
+  const std::size_t depth = symbolize::program_depth(site.stack);
+  const std::size_t shown = std::min(depth, user + 1 + callers);
+  for (std::size_t index = user + 1; index < shown; ++index) write_frame("    called from ", index);
+  if (callers == 0) return;
+  if (shown < depth) {
+    page.line("    and " + analyse::counted(depth - shown, "more caller"), Style::faint);
+  } else if (site.truncated && depth == site.stack.size()) {
+    page.line("    and more callers, past --stack-depth", Style::faint);
+  }
+}
+
+}  // namespace mpireq::render

@@ -1,0 +1,54 @@
+// A program or library on this machine, if it is still the one that ran.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "report/format/rank_profile.hpp"
+#include "report/symbolize/location.hpp"
+
+struct Dwfl;
+struct Dwfl_Module;
+
+namespace mpireq::symbolize {
+
+class DebugInfo;
+
+// Keeps libdw from asking a debuginfod server. Call it before any thread starts.
+void stay_offline();
+
+class Binary {
+ public:
+  explicit Binary(const format::Module& module);
+  ~Binary();
+
+  bool usable() const { return refusal_.empty(); }
+  std::uint64_t built_unix_ns() const { return built_unix_ns_; }
+
+  // Innermost first, and never empty. Leaves module, offset and source to the caller.
+  std::vector<Location> locate(std::uint64_t return_address);
+
+ private:
+  struct Symbol {
+    std::uint64_t start;
+    std::uint64_t end;
+    const char* name;
+  };
+
+  std::string_view open(const std::string& path, const format::Module& recorded);
+  void read_symbols();
+  std::string symbol_at(std::uint64_t address) const;
+
+  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
+  Dwfl_Module* module_ = nullptr;
+  std::string_view refusal_;  // a gap
+  std::uint64_t built_unix_ns_ = 0;
+  std::vector<Symbol> symbols_;  // by start
+  bool fortran_ = false;
+  std::unique_ptr<DebugInfo> debug_info_;
+  std::uint64_t bias_ = 0;
+};
+
+}  // namespace mpireq::symbolize

@@ -1,0 +1,25 @@
+// The symbols that --collect keeps in a run's folder, so that it needs no binary or source.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report/symbolize/location.hpp"
+
+namespace mpireq::symbolize {
+
+// A module's identity and a return address, or a script's identity and a line.
+using Address = std::pair<std::string, std::uint64_t>;
+using SavedSymbols = std::map<Address, std::vector<Location>>;
+
+inline constexpr std::string_view symbols_extension = ".symbols";
+
+// Throws std::runtime_error with the cause.
+SavedSymbols read_symbols(const std::string& path);
+
+std::string to_json(const SavedSymbols& symbols);
+
+}  // namespace mpireq::symbolize

@@ -1,0 +1,101 @@
+#include "report/symbolize/symbolizer.hpp"
+
+#include <fmt/core.h>
+
+#include "report/symbolize/frames.hpp"
+#include "report/symbolize/names.hpp"
+
+namespace mpireq::symbolize {
+
+Symbolizer::Module& Symbolizer::module_of(const format::Module& recorded) {
+  const std::string identity =
+      recorded.build_id.empty()
+          ? fmt::format("{} {} {}", recorded.path, recorded.size, recorded.modified_unix_ns)
+          : recorded.build_id;
+  const auto [entry, is_new] = modules_.try_emplace(identity);
+  if (is_new) entry->second = {identity, recorded};
+  return entry->second;
+}
+
+Stack Symbolizer::intern(const std::vector<Location>& locations) {
+  Stack stack;
+  for (const Location& one : locations) {
+    const Key key{one.function, one.path,    one.line,  one.module,
+                  one.offset,   one.inlined, one.source};
+    stack.push_back(&locations_.try_emplace(key, one).first->second);
+  }
+  return stack;
+}
+
+std::vector<Location> Symbolizer::look_up(Module& module, std::uint64_t offset) {
+  const Address address{module.identity, offset};
+  const auto saved = saved_.find(address);
+  const bool was_saved = saved != saved_.end();
+  // Without a line, try again: debug information may have been installed since.
+  if (was_saved && saved->second.front().line != 0) return learnt_[address] = saved->second;
+  if (!module.binary) module.binary = std::make_unique<Binary>(module.recorded);
+  if (was_saved && !module.binary->usable()) return learnt_[address] = saved->second;
+
+  auto locations = module.binary->locate(offset);
+  for (Location& location : locations) {
+    location.module_path = module.recorded.path;
+    location.module = base_name(module.recorded.path);
+    if (location.line == 0) location.offset = offset;
+    location.runtime = location.runtime || is_start_up(location);
+    sources_.quote(location, module.binary->built_unix_ns());
+  }
+  if (module.binary->usable()) learnt_[address] = locations;
+  return locations;
+}
+
+const Stack& Symbolizer::machine_frame(Module& module, std::uint64_t offset) {
+  Stack& stack = module.frames[offset];
+  if (stack.empty()) stack = intern(look_up(module, offset));
+  return stack;
+}
+
+// A frame of Python, or of machine code that lies in no file.
+const Stack& Symbolizer::script_frame(const format::Frame& frame,
+                                      const format::RankReport& report) {
+  const Address address{fmt::format("{} {} {}", report.run, frame.file, frame.function),
+                        frame.line != 0 ? frame.line : frame.offset};
+  Stack& stack = script_frames_[address];
+  if (!stack.empty()) return stack;
+  if (const auto saved = saved_.find(address); saved != saved_.end()) {
+    return stack = intern(learnt_[address] = saved->second);
+  }
+  Location location{.function = frame.function,
+                    .file = frame.file,
+                    .path = frame.file,
+                    .line = frame.line,
+                    .offset = frame.offset};
+  sources_.quote(location, report.start_unix_ns);
+  return stack = intern(learnt_[address] = {location});
+}
+
+std::vector<Stack> Symbolizer::stacks(const format::RankReport& report) {
+  std::vector<Module*> modules;
+  modules.reserve(report.modules.size());
+  for (const auto& recorded : report.modules) modules.push_back(&module_of(recorded));
+
+  std::vector<const Stack*> frames;
+  frames.reserve(report.frames.size());
+  for (const auto& frame : report.frames) {
+    frames.push_back(frame.module ? &machine_frame(*modules[*frame.module], frame.offset)
+                                  : &script_frame(frame, report));
+  }
+
+  std::vector<Stack> result;
+  result.reserve(report.sites.size());
+  for (const auto& site : report.sites) {
+    Stack& stack = result.emplace_back();
+    stack.reserve(site.stack.size());
+    for (const auto index : site.stack) {
+      stack.insert(stack.end(), frames[index]->begin(), frames[index]->end());
+    }
+    drop_mpi_frames(stack, site.routine);
+  }
+  return result;
+}
+
+}  // namespace mpireq::symbolize

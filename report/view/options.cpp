@@ -1,0 +1,92 @@
+#include "report/view/options.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "report/load/files.hpp"
+
+namespace mpireq::view {
+namespace {
+
+std::string footer() {
+  std::string text = "Checks (* needs mpireq-run --check):\n";
+  for (const auto& check : format::checks) {
+    text += fmt::format("  {:<16}{} {}\n", check.name, check.needs_check_mode ? '*' : ' ',
+                        check.explanation);
+  }
+  return text + "\nExit status: 0; 1 for --fail-on; 2 for wrong usage or nothing readable.";
+}
+
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const auto& format : render::formats()) names.emplace_back(format.name);
+  return names;
+}
+
+// Without --format, "-o run.json" means JSON.
+const render::Format* choose_format(const std::string& name, const std::string& output) {
+  for (const auto& format : render::formats()) {
+    if (name.empty() ? output.ends_with(fmt::format(".{}", format.name)) : name == format.name) {
+      return &format;
+    }
+  }
+  return &render::formats().front();
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, const char* const* argv) {
+  Options options;
+  std::string format;
+  std::string ranks;
+  std::string fail_on;
+
+  CLI::App app("Shows what mpireq recorded of a run: its faults, and where its MPI time went.",
+               "mpireq-view");
+  app.footer(footer());
+  app.set_version_flag("--version", "mpireq-view " MPIREQ_VERSION_STRING);
+  const auto option = [&](const char* name, const char* value, auto& target, const char* help) {
+    return app.add_option(name, target, help)->type_name(value)->allow_extra_args(false);
+  };
+  option("DIR", "", options.folder, "A run's folder (default: the newest under this one)");
+  option("--format", "", format, "The default is text, or the extension of --output")
+      ->transform(CLI::IsMember(format_names(), CLI::ignore_case));
+  option("-o,--output", "FILE", options.output, "Write here, not to standard output");
+  const auto* rank = option("--rank", "LIST", ranks, "Show only these ranks, such as 0,4-7");
+  option("--top", "N", options.top, "Rows in each table of the text (default 8)")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  app.add_flag("--brief", options.brief, "Only the findings and a few lines of summary");
+  option("--fail-on", "", fail_on, "Exit 1 if there is a finding this grave, or graver")
+      ->transform(CLI::IsMember({"error", "warning"}, CLI::ignore_case));
+  option("--suppressions", "FILE", options.suppressions, "Hide findings by check:pattern lines");
+  app.add_flag("--print-suppressions", options.print_suppressions,
+               "Print the lines that would hide the present findings");
+  option("--run", "ID", options.run, "Which of the folder's runs (default: the newest)");
+  option("--state-dir", "DIR", options.state_folder, "Where the ranks kept their live state");
+  app.add_flag("--collect", options.collect,
+               "Turn dead ranks' states into reports, and save symbols in DIR");
+  app.add_flag("--ended", options.ended, "The job was ended by a time limit or Ctrl-C");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw std::runtime_error(fmt::format("{} (see mpireq-view --help)", error.what()));
+  }
+
+  options.format = choose_format(format, options.output);
+  if (options.format->name != "text" && (options.brief || options.print_suppressions)) {
+    throw std::runtime_error("--brief and --print-suppressions go only with --format text");
+  }
+  if (rank->count() != 0) options.ranks = analyse::RankFilter(ranks);
+  if (!fail_on.empty()) {
+    options.fail_on = fail_on == "error" ? format::Severity::error : format::Severity::warning;
+  }
+  if (options.folder.empty()) options.folder = load::newest_folder();
+  return options;
+}
+
+}  // namespace mpireq::view

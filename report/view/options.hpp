@@ -1,0 +1,36 @@
+// The command line of mpireq-view.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/analyse/ranks.hpp"
+#include "report/format/checks.hpp"
+#include "report/render/formats.hpp"
+
+namespace mpireq::view {
+
+struct Options {
+  std::string folder;  // never empty: by default, that of the newest run
+  std::string state_folder;
+  std::string run;
+  bool collect = false;
+  bool ended = false;
+
+  analyse::RankFilter ranks;
+  std::vector<std::string> suppressions;
+  std::optional<format::Severity> fail_on;
+
+  const render::Format* format = nullptr;
+  std::string output;
+  bool brief = false;
+  bool print_suppressions = false;
+  std::size_t top = render::Settings().top;
+};
+
+// Nothing once it has printed the help or the version. Throws std::runtime_error for wrong usage.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace mpireq::view
