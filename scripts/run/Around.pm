@@ -4,10 +4,15 @@ use v5.26;
 use warnings;
 use POSIX ();
 use Environment ();
+use Forwarding ();
 use Job ();
-use Message qw(note refuse);
+use Message qw(note);
+use Options ();
+use Silence ();
+use Viewer ();
 
 my $TIMED_OUT = 124;    # as timeout(1) has it
+my $DYING     = 2;      # seconds that ranks may outlive a launcher which has killed them
 
 sub new_run_id {
     return POSIX::strftime('%Y%m%d-%H%M%S-', localtime) . sprintf '%06x', int rand 2**24;
@@ -23,51 +28,40 @@ sub rank_files {
     return @files;
 }
 
-# Runs the viewer with its output on standard error, and returns its wait status.
-sub view {
-    my ($viewer, $quiet, @arguments) = @_;
-    my $pid = fork // return -1;
-    if (!$pid) {
-        delete $ENV{LD_PRELOAD};
-        open STDERR, '>',  '/dev/null' or POSIX::_exit(2) if $quiet;
-        open STDOUT, '>&', \*STDERR    or POSIX::_exit(2);
-        Environment::become($viewer, @arguments);
-    }
-    waitpid $pid, 0;
-    return $?;
-}
-
-# Returns whether the run has an error finding.
-sub explain {
-    my ($viewer, $settings, $ended) = @_;
-    my @arguments = ('--collect', '--brief', '--run', $ENV{MPIREQ_RUN});
-    push @arguments, '--ended' if $ended;
-    push @arguments, '--fail-on', 'error' if $settings->{'error-exitcode'};
-    push @arguments, "--$_", $settings->{$_} for grep { $settings->{$_} } qw(state-dir suppressions);
-    return view($viewer, $settings->{quiet}, @arguments, $ENV{MPIREQ_OUTPUT}) == 1 << 8;
+# The viewer collects only dead ranks. A job that succeeded may leave behind what it likes.
+sub let_ranks_die {
+    my ($job, @files) = @_;
+    my $unfinished = grep {/[.]state\z/} @files;
+    return $job->end_the_rest if $job->{timed_out} || $job->{ended} && ($job->{status} || $unfinished);
+    return $unfinished && $job->wait_for_all($DYING);
 }
 
 sub run {
     my ($viewer, $settings, @command) = @_;
-    $ENV{MPIREQ_RUN} = new_run_id();
-    ($ENV{MPIREQ_OUTPUT}) = $settings->{output} // Options::read_path("mpireq-$ENV{MPIREQ_RUN}");
-    my @folders = grep {defined} $ENV{MPIREQ_OUTPUT}, $settings->{'state-dir'};
-    my @made    = map { Environment::make_folder($_) } @folders;
-    my %earlier = map { $_ => 1 } rank_files(@folders);
+    my $tell = $settings->{quiet} ? sub { } : \&note;
+    Viewer::check_suppressions($viewer, $settings->{suppressions}) if $settings->{suppressions};
+    $ENV{MPIREQ_RUN}    = new_run_id();
+    $ENV{MPIREQ_OUTPUT} = $settings->{output} // Options::read_path("mpireq-$ENV{MPIREQ_RUN}");
+    my @folders   = grep {defined} $ENV{MPIREQ_OUTPUT}, $settings->{'state-dir'};
+    my %earlier   = map { $_ => 1 } rank_files(@folders);
+    my $new_files = sub { grep { !$earlier{$_} } rank_files(@folders) };
+    Environment::make_folder($_) for @folders;
 
-    my $job = Job->start(@command);
+    my $job = Job->start(Forwarding::arrange(@command));
     $job->supervise($settings->{timeout});
+    let_ranks_die($job, $new_files->());
     my $status = $job->{timed_out} ? $TIMED_OUT << 8 : $job->{status};
+    $tell->("ended the job after $settings->{timeout} s (--timeout)") if $job->{timed_out};
 
-    if (grep { !$earlier{$_} } rank_files(@folders)) {
-        my $faulty = explain($viewer, $settings, $job->{ended});
+    if ($new_files->()) {
+        my $faulty = Viewer::explain($viewer, $settings, $job->{ended});
         $status ||= $settings->{'error-exitcode'} << 8 if $faulty;
     }
     else {
-        rmdir for reverse @made;
-        note('no rank reported') if !$settings->{quiet};
+        rmdir $ENV{MPIREQ_OUTPUT} if !$settings->{output};
+        $tell->(Silence::explanation($ENV{MPIREQ_OUTPUT}, $status, @command));
     }
-    return Job::leave_as($status);
+    return $job->leave_as($status);
 }
 
 1;

@@ -69,20 +69,20 @@ sub preload {
     return;
 }
 
-# Returns the folders that it made, outermost first. Other ranks may be making them too.
+# Other ranks may be making it too.
 sub make_folder {
     my ($folder) = @_;
-    my ($path, @made) = ('');
+    my $path = '';
     for my $part (-d $folder ? () : grep {length} split m{/}, $folder) {
         $path .= "/$part";
-        if (mkdir $path) { push @made, $path; next }
+        next if mkdir $path;
         my $reason = "$!";
         refuse("cannot make the folder '$folder': " . (-e _ ? "'$path' is a file" : $reason))
             if !-d $path;
     }
     use filetest 'access';    # Asks the kernel, which knows of ACLs and read-only mounts.
     refuse("cannot write to the folder '$folder': $!") if !(-w $folder && -x $folder);
-    return @made;
+    return;
 }
 
 sub become {

@@ -12,8 +12,8 @@ my @ENDING    = qw(HUP INT QUIT TERM);
 my @PASSED_ON = (@ENDING, qw(USR1 USR2 ALRM));
 
 # In seconds.
-my $GRACE   = 5;       # for a launcher to end its ranks, at each step from asking to killing
-my $SETTLE  = 0.05;    # for a sender to get round a whole group of processes
+my $GRACE       = 5;       # for a launcher to end its ranks, at each step from asking to killing
+my $SETTLE      = 0.05;    # for a sender to get round a whole group of processes
 my $LONGEST_NAP = 0.25;    # Perl can miss a signal that comes just before it sleeps
 
 sub now { return (POSIX::times())[0] / POSIX::sysconf(POSIX::_SC_CLK_TCK) }
@@ -39,6 +39,7 @@ sub start {
         POSIX::sigprocmask(POSIX::SIG_SETMASK, $mask);
         Environment::become(@command);
     }
+    $self->{ending} = { map { $_ => 1 } grep { ($SIG{$_} // '') ne 'IGNORE' } @ENDING };    # nohup
     for my $signal (@PASSED_ON) {
         $SIG{$signal} = sub { $self->{caught}{$signal} = 1 };
     }
@@ -69,9 +70,10 @@ sub pass_signals_on {
     return if !%{ $self->{caught} };
     nap($SETTLE);
     my $witness = $self->{witness};
+    $self->reap;
     for my $signal (keys %{ $self->{caught} }) {
         delete $self->{caught}{$signal};
-        $self->{ended} = 1 if grep { $_ eq $signal } @ENDING;
+        $self->{ended} = 1 if $self->{ending}{$signal};
         kill $signal, $self->{pid} if !defined $self->{status} && !$witness->saw($signal);
     }
     $witness->dismiss;    # What it saw stays pending, so each witness serves once.
@@ -108,7 +110,8 @@ sub end_the_rest {
     return;
 }
 
-# Returns when the job is over, with `status` (a wait status), `timed_out` and `ended` set.
+# Waits for the command. Sets `status` (a wait status), and `timed_out` and `ended` (from outside).
+# There is no status only if the command outlived its time limit and the grace after it.
 sub supervise {
     my ($self, $timeout) = @_;
     my $exited = sub { $self->reap };
@@ -117,14 +120,13 @@ sub supervise {
         kill 'TERM', $self->{pid};
         $self->wait_until($exited, $GRACE);
     }
-    $self->end_the_rest if $self->{ended};
-    $self->{witness}->dismiss;
     return;
 }
 
 # Ends this process with a wait status: the same exit code, or death by the same signal.
 sub leave_as {
-    my ($status) = @_;
+    my ($self, $status) = @_;
+    $self->{witness}->dismiss;
     if (my $signal = $status & 0x7f) {
         Processes::forbid_core_dump();    # Ours would replace the job's.
         POSIX::sigaction($signal, POSIX::SigAction->new('DEFAULT'));

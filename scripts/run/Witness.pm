@@ -28,7 +28,7 @@ sub start {
         sysread $listen, my $nothing, 1;
 
         # mpireq-run died, as only SIGKILL makes it. That was meant for the job.
-        kill 'KILL', $job if Processes::start_time($job) eq $job_start;
+        kill 'KILL', $job if $job_start && Processes::start_time($job) eq $job_start;
         POSIX::_exit(0);
     }
     POSIX::sigprocmask(POSIX::SIG_SETMASK, $mask);

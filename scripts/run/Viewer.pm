@@ -1,0 +1,52 @@
+# The two things that mpireq-run asks of mpireq-view.
+package Viewer;
+use v5.26;
+use warnings;
+use POSIX ();
+use Environment ();
+use Message qw(refuse);
+
+# Returns all that the viewer printed, and its wait status. Its output passes through us only if
+# `captured`; otherwise it goes to standard error, where the viewer can see a terminal.
+sub call {
+    my ($viewer, $captured, @arguments) = @_;
+    pipe my $from_viewer, my $to_us or return ('', -1);
+    my $pid = fork // return ('', -1);
+    if (!$pid) {
+        delete $ENV{LD_PRELOAD};
+        POSIX::dup2(fileno $to_us, 2) if $captured;
+        POSIX::dup2(2, 1) or POSIX::_exit(2);
+        Environment::become($viewer, @arguments);
+    }
+    close $to_us;
+    my $output = do { local $/ = undef; <$from_viewer> };
+    waitpid $pid, 0;
+    return ($output // '', $?);
+}
+
+# The viewer reads suppressions before reports. Given no run it fails either way, but in other
+# words if the file is at fault.
+sub check_suppressions {
+    my ($viewer, $file) = @_;
+    refuse("cannot read the suppressions file '$file': $!") if !-e $file;
+    refuse("the suppressions are read before and after the job, so '$file' must be a plain file")
+        if !-f _ && !-c _;
+    my @no_run = ('--run', 'none', '/');
+    my ($with)    = call($viewer, 1, '--suppressions', $file, @no_run);
+    my ($without) = call($viewer, 1, @no_run);
+    refuse($with =~ s/\Ampireq-view: |\n\z//gr =~ s/\n\s*/ /gr) if $with ne $without;
+    return;
+}
+
+# Collects and shows the run. Returns whether --error-exitcode applies.
+sub explain {
+    my ($viewer, $settings, $ended) = @_;
+    my @arguments = ('--collect', '--brief', '--run', $ENV{MPIREQ_RUN});
+    push @arguments, '--ended' if $ended;
+    push @arguments, '--fail-on', 'error' if $settings->{'error-exitcode'};
+    push @arguments, "--$_", $settings->{$_} for grep { $settings->{$_} } qw(state-dir suppressions);
+    my (undef, $status) = call($viewer, $settings->{quiet}, @arguments, $ENV{MPIREQ_OUTPUT});
+    return $status == 1 << 8;
+}
+
+1;

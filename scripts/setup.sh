@@ -1,0 +1,52 @@
+# The Debian and Ubuntu packages that mpireq needs, and how demo, test and CI get them and build.
+# shellcheck shell=bash disable=SC2034  # The scripts that source this file use its lists.
+
+build_packages=(g++ cmake ninja-build pkg-config python3 libunwind-dev libdw-dev libfmt-dev
+  libcli11-dev nlohmann-json3-dev libsimdjson-dev libxxhash-dev)
+# Open MPI's launcher does not start without ssh, even on one host.
+open_mpi_packages=(openmpi-bin libopenmpi-dev openssh-client)
+test_packages=("${build_packages[@]}" "${open_mpi_packages[@]}" mpich libmpich-dev libgtest-dev
+  gfortran clang git file man-db netpipe-mpich2 lammps lammps-examples python3-mpi4py
+  libboost-mpi-dev)
+lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libperl-critic-perl)
+
+# Ubuntu's Chromium is a snap, which apt cannot always install; there the browser tests are skipped.
+if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium); fi
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# Installs those of the packages that are missing, as root or through sudo.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here. Assuming that the like of these is installed: $*" >&2
+    return
+  fi
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  # One dead source among the user's must not stop us; install says so if it matters.
+  "${as_root[@]}" apt-get update -qq || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+    --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+}
+
+# build FOLDER [CMAKE OPTION...]. A folder that is already configured keeps its generator.
+build() {
+  local generator=(-G Ninja)
+  [[ -f $1/CMakeCache.txt ]] && generator=()
+  cmake -S "$(dirname "${BASH_SOURCE[0]}")/.." -B "$1" "${generator[@]}" "${@:2}"
+  cmake --build "$1" --parallel "$(nproc)"
+}
