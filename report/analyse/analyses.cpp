@@ -4,6 +4,8 @@
 #include <initializer_list>
 #include <tuple>
 
+#include "report/analyse/advice.hpp"
+#include "report/analyse/gaps.hpp"
 #include "report/analyse/pending.hpp"
 
 namespace mpireq::analyse {
@@ -13,6 +15,8 @@ namespace {
 using Analysis = void (*)(Job&);
 const std::initializer_list<Analysis> analyses{
     list_pending,
+    advise,
+    explain_gaps,
 };
 
 }  // namespace

@@ -21,11 +21,6 @@ constexpr int search_entries = 100'000;
 
 bool is_hidden(const fs::path& path) { return path.filename().native().starts_with('.'); }
 
-bool is_rank_file(const fs::path& path) {
-  return path.filename().native().starts_with("rank-") &&
-         (path.extension() == ".json" || path.extension() == ".state");
-}
-
 // "rank-7.JOB.2.json" as "rank-7" and "JOB.2".
 std::pair<std::string, std::string> split_name(const std::string& path) {
   const std::string stem = fs::path(path).stem();
@@ -41,6 +36,10 @@ bool comes_before(const RankFile& left, const RankFile& right) {
 }
 
 }  // namespace
+
+bool is_rank_file(std::string_view name) {
+  return name.starts_with("rank-") && (name.ends_with(".json") || name.ends_with(".state"));
+}
 
 std::vector<std::string> files_in(const std::string& folder, std::string_view extension) {
   std::error_code error;
@@ -87,7 +86,7 @@ std::string newest_folder() {
     for (fs::directory_iterator entry(folder, error), end; entry != end && budget > 0;
          entry.increment(error)) {
       const fs::path& path = entry->path();
-      if (is_rank_file(path)) {
+      if (is_rank_file(path.filename().native())) {
         const auto time = entry->last_write_time(error);
         if (!error && (!newest || time > newest->first)) newest = {time, folder};
         continue;

@@ -15,6 +15,9 @@ struct RankFile {
   bool is_state() const { return !report_path.empty(); }
 };
 
+// Whether a file's name is like that of a report or a state.
+bool is_rank_file(std::string_view name);
+
 // The paths in `folder` with this extension, dot files aside, in order.
 std::vector<std::string> files_in(const std::string& folder, std::string_view extension);
 

@@ -8,6 +8,7 @@ std::span<const Format> formats() {
   static constexpr std::array table{
       Format{"text", write_text},
       Format{"json", write_json},
+      Format{"csv", write_csv},
   };
   return table;
 }

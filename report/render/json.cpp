@@ -1,6 +1,7 @@
 // The merged JSON. docs/viewer.md has its schema.
 #include <functional>
 
+#include "report/analyse/balance.hpp"
 #include "report/json/writer.hpp"
 #include "report/render/formats.hpp"
 
@@ -27,6 +28,7 @@ void write_job(Writer& out, const Job& job) {
   out("mpi_ns", job.mpi_ns);
   out("wait_ns", job.wait_ns);
   out("requests", job.requests);
+  out("overlap", analyse::estimate_overlap(job));
 }
 
 void write_rank(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {

@@ -91,21 +91,28 @@ void Page::put(const std::string& text) {
 
 void Page::line(std::string_view text, Style style) { put(styled(clip(text, page_width), style)); }
 
-void Page::labelled(std::size_t indent, std::string_view label, Style style,
-                    std::string_view text) {
-  const std::string shown = clip(label, page_width - indent - 4);
-  std::string lead = std::string(indent, ' ') + styled(shown, style);
-  std::size_t room = page_width - indent - columns(shown);
+void Page::wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text) {
   const std::string all = printable(text);
   std::string_view rest = all;
   do {
-    std::size_t end = fitting(rest, room);
+    std::size_t end = fitting(rest, page_width - used);
     if (const auto space = rest.rfind(' ', end); end < rest.size() && space <= end) end = space;
     put(lead + std::string(rest.substr(0, end)));
     rest.remove_prefix(std::min(rest.find_first_not_of(' ', end), rest.size()));
-    lead.assign(indent + 2, ' ');
-    room = page_width - lead.size();
+    lead.assign(indent, ' ');
+    used = indent;
   } while (!rest.empty());
+}
+
+void Page::labelled(std::size_t indent, std::string_view label, Style style,
+                    std::string_view text) {
+  const std::string shown = clip(label, page_width / 2);
+  wrap(std::string(indent, ' ') + styled(shown, style), indent + columns(shown), indent + 2, text);
+}
+
+void Page::hanging(std::string_view label, Style style, std::string_view text) {
+  const std::string shown = clip(label, page_width / 2);
+  wrap(styled(shown, style), columns(shown), columns(shown), text);
 }
 
 }  // namespace mpireq::render

@@ -34,11 +34,15 @@ class Page {
   void paragraph(std::size_t indent, std::string_view text) { labelled(indent, "", {}, text); }
   void labelled(std::size_t indent, std::string_view label, Style style, std::string_view text);
 
+  // The same from the first column, with further lines under the start of the text.
+  void hanging(std::string_view label, Style style, std::string_view text);
+
   // Never cut or wrapped, since it is for pasting.
   void command(std::string_view text) { put(printable(text)); }
 
  private:
   std::string styled(const std::string& text, Style style) const;
+  void wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text);
   void put(const std::string& text);
 
   std::FILE* file_;

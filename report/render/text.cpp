@@ -1,7 +1,8 @@
-// The text: for each job the answers first, then the tables behind them.
-#include <fmt/core.h>
+// The text: for each job the answers first, then what lies behind them.
+#include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
+#include <initializer_list>
 
 #include "report/analyse/words.hpp"
 #include "report/render/text_sections.hpp"
@@ -9,23 +10,82 @@
 namespace mpireq::render {
 namespace {
 
-struct Entry {
-  Section* write;
-  bool in_brief;
+using analyse::counted;
+
+// clang-format off
+const std::initializer_list<Section*> full_sections{
+    write_answers,
+    write_findings,
+    write_pending,
+    write_advice,
+    write_sites,
+    write_routines,
+    write_requests,
+    write_ranks,
+    write_traffic,
+    write_notes,
 };
 
-constexpr std::array sections{
-    Entry{write_findings, true},
+// These end a job's log, which is read from the bottom.
+const std::initializer_list<Section*> brief_sections{
+    write_findings,
+    write_notes,
+    write_answers,
 };
+// clang-format on
+
+void write_run_notes(Page& page, const analyse::Run& run, const Settings& settings) {
+  page.gap();
+  for (const auto& used : run.suppressions) {
+    if (used.findings == 0) continue;
+    page.labelled(0, "suppressed: ", Style::bold,
+                  fmt::format("{} (count {}) by {}:{}", counted(used.findings, "finding"),
+                              analyse::with_commas(used.count), used.check, used.pattern));
+  }
+  if (!run.other_runs.empty() && !settings.brief) {
+    const auto shown =
+        std::span(run.other_runs).first(std::min(run.other_runs.size(), settings.top));
+    page.labelled(0, "note: ", Style::bold,
+                  fmt::format("this is run {}; the folder has {}, for --run: {}", run.id,
+                              counted(run.other_runs.size(), "other run"), fmt::join(shown, ", ")));
+  }
+}
+
+void write_summary(Page& page, const analyse::Run& run) {
+  std::string text = tally(run.count_findings(format::Severity::error),
+                           run.count_findings(format::Severity::warning));
+  std::size_t unfinished = 0;
+  std::size_t missing = 0;
+  for (const analyse::Job& job : run.jobs) {
+    for (const auto* rank : job.selected_ranks()) unfinished += rank->finalized() ? 0 : 1;
+    missing += job.missing.size();
+  }
+  if (unfinished != 0) text += fmt::format(", {} not finalized", counted(unfinished, "rank"));
+  if (missing != 0) text += fmt::format(", {} missing", counted(missing, "rank"));
+  if (!run.unreadable.empty()) text += ", " + counted(run.unreadable.size(), "unreadable file");
+  page.hanging("SUMMARY: ", Style::bold, text);
+}
 
 }  // namespace
 
 void write_text(const analyse::Run& run, const Settings& settings, std::FILE* file) {
   Page page(file, settings.colour);
+  std::size_t number = 0;
   for (const analyse::Job& job : run.jobs) {
-    for (const Entry& section : sections) {
-      if (section.in_brief || !settings.brief) section.write(page, job, settings);
+    if (run.jobs.size() > 1) {
+      page.gap();
+      page.line(fmt::format("=== job {} of {}: {} ===", ++number, run.jobs.size(), job.id),
+                Style::bold);
     }
+    for (Section* write : settings.brief ? brief_sections : full_sections) {
+      write(page, job, settings);
+    }
+  }
+  write_run_notes(page, run, settings);
+  write_summary(page, run);
+  if (settings.brief) {
+    page.line("For the whole report:");
+    page.command(settings.command);
   }
 }
 

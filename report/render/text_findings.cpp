@@ -1,3 +1,4 @@
+// What is told in paragraphs: findings, pending requests, advice and notes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -13,6 +14,12 @@ using analyse::Finding;
 using analyse::name_ranks;
 
 constexpr std::size_t brief_findings = 10;
+
+void write_rest(Page& page, std::size_t count, std::string_view noun, std::string_view tail) {
+  page.gap();
+  if (count != 0) page.line(fmt::format("and {}{}", analyse::counted(count, noun), tail));
+  page.gap();
+}
 
 std::string lead_of(const analyse::Related& related) {
   std::string lead = related.role + " by ";
@@ -60,10 +67,48 @@ void write_findings(Page& page, const analyse::Job& job, const Settings& setting
   for (std::size_t index = 0; index < shown; ++index) {
     write_finding(page, job, job.findings[index], settings);
   }
-  page.gap();
-  if (shown < job.findings.size()) {
-    page.line("and " + analyse::counted(job.findings.size() - shown, "more finding"));
+  write_rest(page, job.findings.size() - shown, "more finding", "");
+}
+
+void write_pending(Page& page, const analyse::Job& job, const Settings& settings) {
+  const std::size_t shown = std::min(job.pending.size(), settings.top);
+  for (std::size_t index = 0; index < shown; ++index) {
+    const analyse::Pending& pending = job.pending[index];
+    const analyse::Site& site = job.sites[pending.site];
+    const auto& direction = pending.arguments.direction;
+    const auto noun = format::request_noun(site.kind, direction == "send", direction == "receive");
+    const std::string arguments = describe(pending.arguments, pending.count);
+    page.gap();
+    page.labelled(0, pending.active ? "pending: " : "inactive: ", Style::bold,
+                  fmt::format("{} on {}{}{}", analyse::counted(pending.count, noun + " request"),
+                              name_ranks(pending.ranks), arguments.empty() ? "" : ", ", arguments));
+    write_stack(page, "created by ", site, 1);
   }
+  write_rest(page, job.pending.size() - shown, "more site", " with live requests (--top N)");
+}
+
+void write_advice(Page& page, const analyse::Job& job, const Settings& settings) {
+  const std::size_t shown = std::min(job.advice.size(), settings.top);
+  for (std::size_t index = 0; index < shown; ++index) {
+    const analyse::Advice& advice = job.advice[index];
+    page.gap();
+    page.labelled(0, "advice: ", Style::bold, fmt::format("{} [{}]", advice.message, advice.rule));
+    if (advice.site) write_stack(page, "at ", job.sites[*advice.site], 1);
+    page.labelled(2, "hint: ", Style::bold, advice.hint);
+  }
+  write_rest(page, job.advice.size() - shown, "more piece", " of advice (--top N)");
+}
+
+void write_notes(Page& page, const analyse::Job& job, const Settings& settings) {
+  const std::size_t shown = std::min(job.notes.size(), 2 * settings.top);
+  page.gap();
+  for (std::size_t index = 0; index < shown; ++index) {
+    const analyse::Note& note = job.notes[index];
+    const bool on_all = note.ranks.empty() || std::ssize(note.ranks) == job.size;
+    page.labelled(0, "note: ", Style::bold,
+                  on_all ? note.text : fmt::format("{} ({})", note.text, name_ranks(note.ranks)));
+  }
+  write_rest(page, job.notes.size() - shown, "more note", " (--top N)");
 }
 
 }  // namespace mpireq::render

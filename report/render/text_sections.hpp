@@ -9,6 +9,23 @@ namespace mpireq::render {
 
 using Section = void(Page& page, const analyse::Job& job, const Settings& settings);
 
+// text_answers.cpp
+Section write_answers;
+std::string tally(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
+
+// text_findings.cpp
 Section write_findings;
+Section write_pending;
+Section write_advice;
+Section write_notes;
+
+// text_profile.cpp
+Section write_sites;
+Section write_routines;
+Section write_requests;
+
+// text_ranks.cpp
+Section write_ranks;
+Section write_traffic;
 
 }  // namespace mpireq::render

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/analyse/words.hpp"
 #include "report/symbolize/frames.hpp"
@@ -56,6 +57,28 @@ std::string name_site(const analyse::Site& site, std::size_t width) {
   return lead + name_frame(frame, room_after(lead, width));
 }
 
+std::vector<std::string> name_apart(const analyse::Site& site,
+                                    const std::vector<const analyse::Site*>& all,
+                                    std::size_t width) {
+  std::vector lines{name_site(site, width)};
+  const auto& stack = site.stack;
+  if (stack.empty()) return lines;
+  const std::size_t user = symbolize::user_frame(stack);
+  std::set<std::size_t> forks;  // the frames at which its namesakes part from it
+  for (const analyse::Site* other : all) {
+    if (other->routine != site.routine) continue;
+    const auto fork =
+        std::mismatch(stack.begin(), stack.end(), other->stack.begin(), other->stack.end());
+    const auto index = static_cast<std::size_t>(fork.first - stack.begin());
+    if (index > user && index < stack.size()) forks.insert(index);
+  }
+  if (forks.empty()) return lines;
+  constexpr std::string_view lead = "  from ";
+  lines.push_back(
+      fmt::format("{}{}", lead, name_frame(*stack[*forks.begin()], room_after(lead, width))));
+  return lines;
+}
+
 void write_stack(Page& page, std::string_view lead, const analyse::Site& site,
                  std::size_t callers) {
   const std::string head = fmt::format("  {}", lead);
@@ -75,7 +98,7 @@ void write_stack(Page& page, std::string_view lead, const analyse::Site& site,
   const std::size_t depth = symbolize::program_depth(site.stack);
   const std::size_t shown = std::min(depth, user + 1 + callers);
   for (std::size_t index = user + 1; index < shown; ++index) write_frame("    called from ", index);
-  if (callers == 0) return;
+  if (callers <= 1) return;
   if (shown < depth) {
     page.line("    and " + analyse::counted(depth - shown, "more caller"), Style::faint);
   } else if (site.truncated && depth == site.stack.size()) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <initializer_list>
 
 #include "report/symbolize/names.hpp"
@@ -20,12 +19,6 @@ bool starts_with_any(std::string_view text, Words prefixes) {
 bool contains_any(std::string_view text, Words parts) {
   return std::any_of(parts.begin(), parts.end(),
                      [&](auto part) { return text.find(part) != std::string_view::npos; });
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(letter & 0xff));
-  return result;
 }
 
 // Users do call their own functions mpi_exchange, so the prefix alone proves nothing.

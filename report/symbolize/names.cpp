@@ -42,9 +42,9 @@ std::string demangle(std::string_view symbol, bool fortran) {
     return name.substr(2, at - 2) + "::" + name.substr(at + 5);
   }
   if (name == "MAIN__") return "main program";
-  const bool lower_case = std::none_of(name.begin(), name.end(),
-                                       [](unsigned char letter) { return std::isupper(letter); });
-  if (fortran && lower_case && name.ends_with('_') && !name.starts_with('_')) name.pop_back();
+  if (fortran && name.ends_with('_') && !name.starts_with('_') && name == lower_case(name)) {
+    name.pop_back();
+  }
   return name;
 }
 
@@ -75,6 +75,12 @@ std::string short_name(std::string_view function) {
   for (const auto* qualifier : {" const", "&"}) erase_all(result, qualifier);
   const auto space = result.find(' ');  // after "decltype (...)"
   return result.starts_with("decltype") || space == 0 ? result.substr(space + 1) : result;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = static_cast<char>(std::tolower(letter & 0xff));
+  return result;
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -13,6 +13,7 @@ std::string demangle(std::string_view symbol, bool fortran);
 // Without return type, template arguments and parameters: "ns::Grid<>::exchange".
 std::string short_name(std::string_view function);
 
+std::string lower_case(std::string_view text);
 std::string_view base_name(std::string_view path);
 
 }  // namespace mpireq::symbolize

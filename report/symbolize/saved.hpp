@@ -15,8 +15,6 @@ namespace mpireq::symbolize {
 using Address = std::pair<std::string, std::uint64_t>;
 using SavedSymbols = std::map<Address, std::vector<Location>>;
 
-inline constexpr std::string_view symbols_extension = ".symbols";
-
 // Throws std::runtime_error with the cause.
 SavedSymbols read_symbols(const std::string& path);
 

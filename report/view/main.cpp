@@ -1,21 +1,38 @@
-#include <cstdio>
+// mpireq-view. This is the one place that turns an error into a message and an exit status.
 #include <exception>
 
-#include "report/render/page.hpp"
 #include "report/view/open_run.hpp"
+#include "report/view/show.hpp"
+#include "report/view/terminal.hpp"
+
+namespace mpireq::view {
+namespace {
+
+constexpr int exit_findings = 1;
+constexpr int exit_refused = 2;
+
+bool fails(const analyse::Run& run, format::Severity level) {
+  return run.count_findings(format::Severity::error) != 0 || run.count_findings(level) != 0;
+}
+
+int view(const Options& options) {
+  symbolize::stay_offline();
+  symbolize::Symbolizer symbolizer;
+  const analyse::Run run = open_run(options, symbolizer);
+  name_unreadable(run);
+  show(run, options);
+  return options.fail_on && fails(run, *options.fail_on) ? exit_findings : 0;
+}
+
+}  // namespace
+}  // namespace mpireq::view
 
 int main(int argc, char** argv) {
-  using namespace mpireq;
   try {
-    const auto options = view::parse_options(argc, argv);
-    if (!options) return 0;
-    symbolize::stay_offline();
-    symbolize::Symbolizer symbolizer;
-    const analyse::Run run = view::open_run(*options, symbolizer);
-    options->format->write(run, {}, stdout);
-    return 0;
+    const auto options = mpireq::view::parse_options(argc, argv);
+    return options ? mpireq::view::view(*options) : 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "mpireq-view: %s\n", render::printable(error.what()).c_str());
-    return 2;
+    mpireq::view::complain(error.what());
+    return mpireq::view::exit_refused;
   }
 }

@@ -1,28 +1,78 @@
 #include "report/view/open_run.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "report/analyse/analyses.hpp"
 #include "report/analyse/run_merger.hpp"
+#include "report/analyse/suppressions.hpp"
 #include "report/load/read_all.hpp"
+#include "report/view/collect.hpp"
+#include "report/view/terminal.hpp"
 
 namespace mpireq::view {
+namespace {
 
-analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
+using StatesByRun = std::map<std::string, std::vector<load::RankFile>>;
+
+analyse::Run merge(const Options& options, symbolize::Symbolizer& symbolizer, StatesByRun& states) {
+  auto unreadable = restore_symbols(options.folder, symbolizer);
+  const auto files = load::rank_files(options.folder, options.state_folder);
   analyse::RunMerger merger(symbolizer, options.run, options.ranks);
-  std::vector<analyse::Unreadable> unreadable;
-  load::read_all(load::rank_files(options.folder, options.state_folder),
-                 [&](const load::RankFile& file, load::Loaded& loaded) {
-                   if (loaded.report) {
-                     merger.add(*loaded.report);
-                   } else {
-                     unreadable.push_back({file.path, loaded.cause});
-                   }
-                 });
+  Progress progress(files.size());
+  load::read_all(files, [&](const load::RankFile& file, load::Loaded& loaded) {
+    progress.advance();
+    if (!loaded.report) return unreadable.push_back({file.path, loaded.cause});
+    if (file.is_state()) states[loaded.report->run].push_back(file);
+    merger.add(*loaded.report);
+  });
   analyse::Run run = std::move(merger).finish();
-  if (run.jobs.empty()) throw std::runtime_error("no report in " + options.folder);
   run.folder = options.folder;
   run.unreadable = std::move(unreadable);
-  for (auto& job : run.jobs) job.ended = options.ended;
+  return run;
+}
+
+std::string why_empty(const analyse::Run& run) {
+  if (!run.other_runs.empty()) {
+    return fmt::format("{} has no run {}, only: {}", run.folder, run.id,
+                       fmt::join(run.other_runs, ", "));
+  }
+  if (!run.unreadable.empty()) return fmt::format("{} has no readable report", run.folder);
+  return fmt::format(
+      "{} has no report: no rank has started MPI under mpireq with this as its output", run.folder);
+}
+
+}  // namespace
+
+void name_unreadable(const analyse::Run& run) {
+  const std::size_t shown = std::min<std::size_t>(run.unreadable.size(), 20);
+  for (const auto& [path, cause] : std::span(run.unreadable).first(shown)) {
+    complain(fmt::format("cannot read {}: {}", path, cause));
+  }
+  if (shown < run.unreadable.size()) {
+    complain(fmt::format("cannot read {} more files", run.unreadable.size() - shown));
+  }
+}
+
+analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
+  StatesByRun states;
+  analyse::Run run = merge(options, symbolizer, states);
+  if (run.jobs.empty()) {
+    name_unreadable(run);
+    throw std::runtime_error(why_empty(run));
+  }
+  if (options.collect) collect(run, states[run.id], symbolizer, options.ended);
+  if (std::all_of(run.jobs.begin(), run.jobs.end(),
+                  [](const auto& job) { return job.selected_ranks().empty(); })) {
+    name_unreadable(run);
+    throw std::runtime_error(fmt::format(
+        "--rank names no rank with a report; the job's are 0 to {}", run.jobs.front().size - 1));
+  }
+  const bool ended = options.ended || was_ended(run);
+  for (auto& job : run.jobs) job.ended = ended;
   analyse::analyse(run);
+  analyse::suppress(run, options.suppressions);
   return run;
 }
 

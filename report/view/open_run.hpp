@@ -11,4 +11,7 @@ namespace mpireq::view {
 // calls. Throws std::runtime_error if nothing is readable.
 analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer);
 
+// Names on standard error the files that were left out, each with its cause.
+void name_unreadable(const analyse::Run& run);
+
 }  // namespace mpireq::view

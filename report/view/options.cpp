@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "report/load/files.hpp"
+#include "report/view/read_suppressions.hpp"
 
 namespace mpireq::view {
 namespace {
@@ -50,16 +51,17 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     return app.add_option(name, target, help)->type_name(value)->allow_extra_args(false);
   };
   option("DIR", "", options.folder, "A run's folder (default: the newest under this one)");
-  option("--format", "", format, "The default is text, or the extension of --output")
+  option("--format", "NAME", format, "The default is text, or the extension of --output")
       ->transform(CLI::IsMember(format_names(), CLI::ignore_case));
   option("-o,--output", "FILE", options.output, "Write here, not to standard output");
   const auto* rank = option("--rank", "LIST", ranks, "Show only these ranks, such as 0,4-7");
   option("--top", "N", options.top, "Rows in each table of the text (default 8)")
       ->check(CLI::Range(1, 1'000'000).description(""));
   app.add_flag("--brief", options.brief, "Only the findings and a few lines of summary");
-  option("--fail-on", "", fail_on, "Exit 1 if there is a finding this grave, or graver")
+  option("--fail-on", "LEVEL", fail_on, "Exit 1 if there is a finding this grave, or graver")
       ->transform(CLI::IsMember({"error", "warning"}, CLI::ignore_case));
-  option("--suppressions", "FILE", options.suppressions, "Hide findings by check:pattern lines");
+  option("--suppressions", "FILE", options.suppression_files,
+         "Hide findings by check:pattern lines");
   app.add_flag("--print-suppressions", options.print_suppressions,
                "Print the lines that would hide the present findings");
   option("--run", "ID", options.run, "Which of the folder's runs (default: the newest)");
@@ -84,6 +86,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   if (rank->count() != 0) options.ranks = analyse::RankFilter(ranks);
   if (!fail_on.empty()) {
     options.fail_on = fail_on == "error" ? format::Severity::error : format::Severity::warning;
+  }
+  for (const std::string& path : options.suppression_files) {
+    for (auto& line : read_suppressions(path)) options.suppressions.push_back(std::move(line));
   }
   if (options.folder.empty()) options.folder = load::newest_folder();
   return options;

@@ -20,7 +20,8 @@ struct Options {
   bool ended = false;
 
   analyse::RankFilter ranks;
-  std::vector<std::string> suppressions;
+  std::vector<std::string> suppression_files;
+  std::vector<analyse::Suppression> suppressions;  // what they hold
   std::optional<format::Severity> fail_on;
 
   const render::Format* format = nullptr;

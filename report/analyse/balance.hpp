@@ -1,0 +1,35 @@
+// Which rank is late, and how much communication overlaps with work.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "report/analyse/run.hpp"
+
+namespace mpireq::analyse {
+
+// A late rank is one that is working while the others stand in MPI.
+struct Lateness {
+  RankList ranks;
+  std::uint64_t mpi_ns = 0;         // of the latest of them
+  std::uint64_t others_mpi_ns = 0;  // the median of the other ranks
+  std::optional<SiteId> site;       // where the others lose the most
+};
+
+// Nothing if no rank stands out.
+std::optional<Lateness> find_lateness(const Job& job);
+
+// Sums over all completed operations, scaled up from each site's sample.
+struct Overlap {
+  std::uint64_t lifetime_ns = 0;
+  std::uint64_t overlap_ns = 0;
+
+  static void fields(auto& self, auto& field) {
+    field("lifetime_ns", self.lifetime_ns);
+    field("overlap_ns", self.overlap_ns);
+  }
+};
+
+Overlap estimate_overlap(const Job& job);
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,132 @@
+// The CSV: one table, whose first column says what each row is. docs/viewer.md has its schema.
+#include <fmt/format.h>
+
+#include "report/analyse/words.hpp"
+#include "report/render/csv_row.hpp"
+#include "report/render/formats.hpp"
+#include "report/symbolize/frames.hpp"
+
+namespace mpireq::render {
+namespace {
+
+using analyse::Job;
+using analyse::ranges;
+
+std::string flatten(const symbolize::Stack& stack) {
+  std::vector<std::string> frames;
+  frames.reserve(stack.size());
+  for (const auto* frame : stack) {
+    const std::string place = frame->line != 0
+                                  ? fmt::format("{}:{}", frame->file, frame->line)
+                                  : fmt::format("{}+{:#x}", frame->module, frame->offset);
+    frames.push_back(frame->function.empty() ? place : frame->function + " at " + place);
+  }
+  return fmt::format("{}", fmt::join(frames, " | "));
+}
+
+CsvRow row_at(std::string_view record, const Job& job, std::optional<analyse::SiteId> id,
+              const std::optional<analyse::Arguments>& arguments = {}) {
+  CsvRow row(record, job.id);
+  if (arguments) row.add (*arguments)("bytes", "")("message_bytes", arguments->bytes);
+  if (!id) return row;
+  const analyse::Site& site = job.sites[*id];
+  row("site", *id)("routine", site.routine)("kind", site.kind)("stack", flatten(site.stack));
+  if (site.stack.empty()) return row;
+  const auto& frame = *site.stack[symbolize::user_frame(site.stack)];
+  row("function", frame.function)("file", frame.file)("module", frame.module);
+  if (frame.line != 0) row("line", frame.line)("source", analyse::trim(frame.source));
+  return row;
+}
+
+void write_job(std::FILE* file, const std::string& run, const Job& job) {
+  CsvRow row("job", job.id);
+  row("run", run)("size", job.size)("elapsed_ns", job.elapsed_ns)("profiled_ns", job.profiled_ns);
+  row("mpi_ns", job.mpi_ns)("wait_ns", job.wait_ns).add(job.requests).write(file);
+  if (!job.missing.empty()) CsvRow("missing", job.id)("ranks", ranges(job.missing)).write(file);
+}
+
+void write_findings(std::FILE* file, const Job& job) {
+  for (const auto& finding : job.findings) {
+    auto row = row_at("finding", job, finding.site, finding.arguments);
+    row("check", finding.check)("severity", format::name(finding.severity))("kind", finding.kind);
+    row("ranks", ranges(finding.ranks))("count", finding.count)("message", finding.message);
+    row("hint", finding.hint).write(file);
+    for (const auto& line : finding.details) CsvRow("detail", job.id)("message", line).write(file);
+    for (const auto& [message, ranks] : finding.variants) {
+      CsvRow("detail", job.id)("message", message)("ranks", ranges(ranks)).write(file);
+    }
+    for (const auto& [role, site, ranks] : finding.related) {
+      row_at("related", job, site)("role", role)("ranks", ranges(ranks)).write(file);
+    }
+  }
+  for (const auto& pending : job.pending) {
+    auto row = row_at("pending", job, pending.site, pending.arguments);
+    row("ranks", ranges(pending.ranks))("count", pending.count)("active", pending.active)
+        .write(file);
+  }
+  for (const auto& advice : job.advice) {
+    auto row = row_at("advice", job, advice.site);
+    row("rule", advice.rule)("ranks", ranges(advice.ranks))("time_ns", advice.time_ns);
+    row("message", advice.message)("hint", advice.hint).write(file);
+  }
+  for (const auto& note : job.notes) {
+    CsvRow("note", job.id)("message", note.text)("ranks", ranges(note.ranks)).write(file);
+  }
+}
+
+void write_profile(std::FILE* file, const Job& job) {
+  for (const auto& [routine, figures] : job.routines) {
+    CsvRow("routine", job.id)("routine", routine).add(figures).write(file);
+  }
+  for (const analyse::Site* site : job.sites_by_time()) {
+    const auto id = static_cast<analyse::SiteId>(site - job.sites.data());
+    auto row = row_at("site", job, id, site->arguments).add(site->figures);
+    if (site->requests) row.add(*site->requests);
+    row.write(file);
+    for (const auto& [bucket, count] : site->figures.sizes) {
+      CsvRow("site_size", job.id)("site", id)("message_bytes", bucket)("count", count).write(file);
+    }
+    for (const auto& share : site->figures.by_rank) {
+      CsvRow("site_rank", job.id)("site", id).add(share).write(file);
+    }
+  }
+}
+
+void write_rank(std::FILE* file, const Job& job, const format::RankReport& report) {
+  const auto row = [&](std::string_view record) {
+    return CsvRow(record, job.id)("rank", report.rank);
+  };
+  row("rank").add(report).add(report.requests)("job", job.id).write(file);
+  for (const auto& [kind, count] : report.requests.by_kind) {
+    row("rank_kind")("kind", kind)("created", count).write(file);
+  }
+  for (const auto& peer : report.peers) {
+    if (peer.messages == 0) continue;
+    row("traffic")("peer", peer.rank)("count", peer.messages)("bytes", peer.bytes).write(file);
+  }
+  std::uint64_t time_ns = 0;
+  for (const std::uint64_t live : report.timeline.live) {
+    row("timeline")("time_ns", time_ns)("live", live).write(file);
+    time_ns += report.timeline.interval_ns;
+  }
+}
+
+}  // namespace
+
+void write_csv(const analyse::Run& run, const Settings& /*settings*/, std::FILE* file) {
+  CsvRow::write_header(file);
+  for (const Job& job : run.jobs) {
+    write_job(file, run.id, job);
+    write_findings(file, job);
+    write_profile(file, job);
+    for (const auto* rank : job.selected_ranks()) write_rank(file, job, rank->report);
+  }
+  for (const auto& suppression : run.suppressions) {
+    CsvRow("suppression", "").add(suppression).write(file);
+  }
+  for (const auto& [path, cause] : run.unreadable) {
+    CsvRow("unreadable", "")("file", path)("message", cause).write(file);
+  }
+}
+
+}  // namespace mpireq::render

@@ -1,0 +1,36 @@
+// A table of figures, aligned right, whose last column is a name.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "report/render/page.hpp"
+
+namespace mpireq::render {
+
+class Table {
+ public:
+  // Gives the lines of the last column, for the room that the figures leave.
+  using Name = std::function<std::vector<std::string>(std::size_t width)>;
+
+  Table(std::string title, std::vector<std::string> headings, std::string last_heading);
+
+  void add(std::vector<std::string> figures, Name name);
+  void add(std::vector<std::string> figures, std::string name);
+
+  // Writes nothing if it has no row. Says so if there are `total` rows, and it has fewer.
+  void write(Page& page, std::size_t total) const;
+
+ private:
+  struct Row {
+    std::vector<std::string> figures;
+    Name name;
+  };
+
+  std::string title_;
+  std::vector<Row> rows_;  // the headings first
+};
+
+}  // namespace mpireq::render
