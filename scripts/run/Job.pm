@@ -76,8 +76,10 @@ sub pass_signals_on {
         $self->{ended} = 1 if $self->{ending}{$signal};
         kill $signal, $self->{pid} if !defined $self->{status} && !$witness->saw($signal);
     }
-    $witness->dismiss;    # What it saw stays pending, so each witness serves once.
+
+    # What it saw stays pending, so each witness serves once.
     $self->{witness} = Witness->start($self->{pid}) if !defined $self->{status};
+    $witness->dismiss;
     return;
 }
 
