@@ -1,0 +1,148 @@
+#include "report/format/read_state.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+
+#include "report/format/state_reader.hpp"
+
+namespace mpireq::format {
+namespace {
+
+constexpr std::int64_t largest_state = std::int64_t{16} << 30;
+
+void read_end(const state::Header& header, bool alive, RankReport& report) {
+  report.end = alive ? "running" : "died";
+  switch (header.end) {
+    case state::End::finalized:
+      report.end = "finalized";
+      break;
+    case state::End::abort_called:
+      report.end = "aborted";
+      report.end_cause = "MPI_Abort";
+      report.end_code = header.end_code;
+      break;
+    case state::End::mpi_error:
+      report.end = "aborted";
+      report.end_cause = "mpi-error";
+      break;
+    case state::End::exit_called:
+      if (!alive) report.end_cause = "exit";
+      break;
+    default:
+      break;
+  }
+}
+
+RankReport read_header(const state::Header& header, bool alive) {
+  if (header.rank < 0 || header.rank >= header.size) {
+    throw std::runtime_error("the state's header is damaged");
+  }
+  constexpr std::array levels{"single", "funneled", "serialized", "multiple"};
+  RankReport report{
+      .version = state::text(header.tool_version),
+      .run = state::text(header.run),
+      .job = state::text(header.job),
+      .rank = header.rank,
+      .size = header.size,
+      .host = state::text(header.host),
+      .pid = header.pid,
+      .program = state::text(header.program),
+      .mpi = state::text(header.mpi),
+      .thread_level = levels[std::min<std::size_t>(header.thread_level, levels.size() - 1)],
+      .check_mode = header.check_mode != 0,
+      .start_unix_ns = header.start_unix_ns,
+      .elapsed_ns = header.elapsed_ns,
+      .profiled_ns = header.profiled_ns,
+      .stall_ns = header.stall_ns,
+      .program_threads = header.program_threads,
+  };
+  read_end(header, alive, report);
+  const auto length = std::min<std::size_t>(header.timeline_length, header.timeline.size());
+  report.timeline = {header.timeline_interval_ns,
+                     {header.timeline.begin(), header.timeline.begin() + length}};
+  return report;
+}
+
+struct OpenFile {
+  int descriptor;
+  ~OpenFile() { close(descriptor); }
+};
+
+}  // namespace
+
+RankReport read_state(const std::vector<std::span<const std::byte>>& segments, bool alive) {
+  const state::View view(segments);
+  std::optional<state::Header> header;
+  view.each<state::Header>([&](const auto*, const state::Header& record) { header = record; });
+  if (!header) throw std::runtime_error("the state is cut short before the end of its header");
+
+  RankReport report = read_header(*header, alive);
+  view.each<state::Note>([&](const auto*, const state::Note& note) {
+    if (note.text[0] != 0) report.notes.push_back(state::text(note.text));
+  });
+  if (view.damaged()) {
+    report.notes.emplace_back("the state is cut short or damaged: some figures are missing");
+  }
+  StateReader reader(view, *header, report);
+  reader.read_sites();
+  reader.read_objects();
+  reader.read_profile();
+  reader.read_requests();
+  reader.read_threads();
+  reader.read_findings();
+  return report;
+}
+
+RankReport read_state(std::span<const std::byte> file, bool alive) {
+  if (file.empty()) throw std::runtime_error("the file is empty");
+  std::vector<std::span<const std::byte>> segments;
+  // A rank that dies while its state grows leaves a hole, so look on for the next segment.
+  for (std::size_t offset = 0; offset + sizeof(state::Segment) <= file.size();) {
+    const auto segment = state::View::copy<state::Segment>(&file[offset]);
+    const bool whole = segment.magic == state::magic && segment.size >= state::segment_alignment;
+    if (offset == 0 && !whole) break;
+    if (whole && segment.version > state::version) {
+      throw std::runtime_error(
+          fmt::format("the state has layout {}, from a newer mpireq; this one reads up to {}",
+                      segment.version, state::version));
+    }
+    const auto size =
+        std::min(whole ? segment.size : state::segment_alignment, file.size() - offset);
+    if (whole) segments.push_back(file.subspan(offset, size));
+    offset += size;
+  }
+  if (segments.empty()) throw std::runtime_error("the file is no mpireq state, or is cut short");
+  return read_state(segments, alive);
+}
+
+RankReport read_state_file(const std::string& path) {
+  const OpenFile file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+  struct stat status {};
+  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
+  if (status.st_size > largest_state) throw std::runtime_error("it is past the limit of 16 GiB");
+
+  flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  const bool alive = fcntl(file.descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+  // A copy, not a mapping: the file may shrink, and a running rank changes it.
+  std::vector<std::byte> bytes(status.st_size);
+  std::size_t filled = 0;
+  while (filled < bytes.size()) {
+    const ssize_t got = read(file.descriptor, &bytes[filled], bytes.size() - filled);
+    if (got < 0) throw std::system_error(errno, std::generic_category());
+    if (got == 0) break;
+    filled += got;
+  }
+  return read_state(std::span(bytes).first(filled), alive);
+}
+
+}  // namespace mpireq::format

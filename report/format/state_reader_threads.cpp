@@ -1,0 +1,49 @@
+// Where each thread stood.
+#include "report/format/state_reader.hpp"
+
+namespace mpireq::format {
+
+void StateReader::read_threads() {
+  if (header_.end == state::End::finalized) return;
+  view_.each<state::Thread>([&](const auto*, const state::Thread& record) {
+    if (record.id == 0) return;
+    Thread& thread = report_.threads.emplace_back(Thread{.id = record.id, .state = "outside"});
+
+    // The innermost of the program's own calls that is under way, or else the last to return.
+    auto call = view_.at(record.outermost);
+    auto inner = call;
+    for (int depth = 0; inner && depth < 64; ++depth) {
+      if (inner->busy != 0 && tally(inner->tally)) call = inner;
+      inner = view_.at(inner->inner.get());
+    }
+    const KnownTally* known = call ? tally(call->tally) : nullptr;
+    const auto arguments = call ? view_.at(call->tally.get()) : std::nullopt;
+    if (!call || !known || !arguments) return;
+    const state::Site& site = known->site->record;
+    thread.site = known->site->index;
+
+    const bool polls = site.traits & state::trait::polls;
+    if (polls && record.polling_ns > 0 && record.progress == record.seen_progress) {
+      thread.state = "polling";
+      thread.idle_ns = record.polling_ns;
+    } else if (call->busy != 0) {
+      thread.state = "in_call";
+      thread.idle_ns = record.calls == record.seen_calls ? record.in_call_ns.get() : 0;
+    } else {
+      return;
+    }
+    thread.any_of = site.traits & state::trait::any_of;
+    thread.envelopes = envelopes(site, arguments->last[0], arguments->last[1]);
+
+    std::set<Index> awaited;
+    for (std::size_t index = 0; index < call->awaited_count; ++index) {
+      const auto entry = view_.at(call->awaited.get(), index);
+      if (!entry) break;
+      const auto listed = awaited_.find(entry->request);
+      if (listed != awaited_.end() && listed->second) awaited.insert(*listed->second);
+    }
+    thread.awaited.assign(awaited.begin(), awaited.end());
+  });
+}
+
+}  // namespace mpireq::format

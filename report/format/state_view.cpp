@@ -1,0 +1,50 @@
+#include "report/format/state_view.hpp"
+
+namespace mpireq::state {
+
+View::View(const std::vector<std::span<const std::byte>>& segments) {
+  for (const auto bytes : segments) index_segment(bytes);
+}
+
+void View::index_segment(std::span<const std::byte> bytes) {
+  const auto segment = copy<Segment>(bytes.data());
+  damaged_ |= bytes.size() < segment.size;
+  for (std::size_t offset = sizeof segment; offset + sizeof(Chunk) <= bytes.size();) {
+    const auto chunk = copy<Chunk>(&bytes[offset]);
+    const std::size_t size = chunk.size;
+    if (size == 0) {
+      damaged_ |= offset < segment.used;
+      return;
+    }
+    const bool finished = chunk.type != Type::unfinished;
+    const std::size_t length = std::size_t{chunk.count} * chunk.stride;
+    if (size % chunk_alignment != 0 || (finished && length > size - sizeof chunk)) {
+      damaged_ = true;
+      return;
+    }
+    if (finished && length > 0) {
+      const std::size_t start = offset + sizeof chunk;
+      const std::size_t whole = std::min(length, bytes.size() - start) / chunk.stride;
+      arrays_[segment.address + start] = {chunk.type, chunk.stride,
+                                          bytes.subspan(start, whole * chunk.stride)};
+    }
+    offset += size;
+  }
+}
+
+const std::byte* View::find(Type type, std::size_t size, const void* address,
+                            std::size_t index) const {
+  const auto wanted = reinterpret_cast<std::uintptr_t>(address);
+  const auto after = arrays_.upper_bound(wanted);
+  if (after == arrays_.begin()) return nullptr;
+  const auto& [start, array] = *std::prev(after);
+  if (array.type != type || array.stride < size || (wanted - start) % array.stride != 0) {
+    return nullptr;
+  }
+  const std::size_t first = (wanted - start) / array.stride;
+  const std::size_t count = array.bytes.size() / array.stride;
+  if (first >= count || index >= count - first) return nullptr;
+  return &array.bytes[(first + index) * array.stride];
+}
+
+}  // namespace mpireq::state
