@@ -1,0 +1,56 @@
+file(GLOB generator CONFIGURE_DEPENDS generate/*.py)
+set(generate Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py")
+
+# The front: libc alone.
+set(folder "${CMAKE_CURRENT_BINARY_DIR}/front")
+add_custom_command(
+  OUTPUT "${folder}/exported_routines.inc"
+  COMMAND ${generate} front "${folder}"
+  DEPENDS ${generator}
+  VERBATIM)
+file(GLOB sources CONFIGURE_DEPENDS front/*.cpp front/*.S)
+add_library(mpireq SHARED ${sources} "${folder}/exported_routines.inc")
+add_library(mpireq::mpireq ALIAS mpireq)
+target_include_directories(mpireq PRIVATE "${folder}")
+target_compile_options(mpireq PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti
+                                      -fno-threadsafe-statics>)
+target_link_libraries(mpireq PRIVATE $<BUILD_INTERFACE:mpireq_settings> ${CMAKE_DL_LIBS})
+target_link_options(mpireq PRIVATE -static-libstdc++ -static-libgcc
+                    LINKER:--as-needed,--exclude-libs,ALL,-z,nodelete)
+set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_DIR}")
+
+# What needs no mpi.h is compiled once, for all back ends.
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp checks/*.cpp)
+add_library(mpireq_tracker STATIC ${sources})
+# libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
+# through wrappers, never meet a second unwinder.
+target_link_libraries(
+  mpireq_tracker PUBLIC mpireq_format fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} gcc_s
+                        PkgConfig::MPIREQ_UNWIND)
+
+file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
+foreach(mpi IN LISTS MPIREQ_MPIS)
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
+  set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"
+                "${folder}/library_features.hpp")
+  add_custom_command(
+    OUTPUT ${generated}
+    COMMAND ${generate} back-end "${folder}" "${CMAKE_C_COMPILER}" ${MPIREQ_MPI_${mpi}_CFLAGS}
+    DEPENDS ${generator}
+    VERBATIM)
+
+  set(target mpireq_backend_${mpi})
+  add_library(${target} MODULE ${sources} ${generated})
+  target_include_directories(${target} PRIVATE "${folder}")
+  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  target_link_libraries(${target} PRIVATE mpireq_tracker mpireq_mpi_headers_${mpi})
+  # The program may bring another libstdc++, so ours is static and hidden.
+  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
+  set_target_properties(
+    ${target}
+    PROPERTIES PREFIX ""
+               OUTPUT_NAME ${mpi}
+               LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_DIR}/mpireq")
+  add_dependencies(mpireq ${target})
+endforeach()

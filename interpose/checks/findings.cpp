@@ -1,0 +1,78 @@
+#include "interpose/checks/findings.hpp"
+
+#include <fmt/format.h>
+
+#include "interpose/runtime/hash.hpp"
+#include "interpose/runtime/say.hpp"
+#include "interpose/track/arena.hpp"
+#include "interpose/track/rank.hpp"
+#include "interpose/track/rank_files.hpp"
+
+namespace mpireq::checks {
+namespace {
+
+struct Finding : state::Finding, track::Interned {};
+
+constexpr int most_findings = 2'000;
+
+track::InternTable<Finding, 10> findings;
+std::atomic<int> finding_count;
+
+Finding* make_finding(const Accusation& accusation) {
+  ++finding_count;
+  auto* finding = track::arena.allocate<Finding>();
+  finding->check = accusation.check;
+  finding->site = accusation.site;
+  finding->subject = accusation.subject;
+  finding->envelope = accusation.envelope;
+  track::assign(finding->message, accusation.message);
+  track::assign(finding->hint, accusation.hint);
+  const std::size_t count = std::min(accusation.related.size(), finding->related.size());
+  for (std::size_t index = 0; index < count; ++index) {
+    track::assign(finding->related[index].role, accusation.related[index].role);
+    finding->related[index].site = accusation.related[index].site;
+  }
+  return finding;
+}
+
+}  // namespace
+
+Accusation&& Accusation::about(const track::Request& request) && {
+  subject = request.creator().site;
+  envelope = request.envelope;
+  related.insert(related.begin(), {"created", subject});
+  return std::move(*this);
+}
+
+Accusation&& Accusation::about(const track::Tally& tally) && {
+  subject = tally.site;
+  envelope = tally.last[0];
+  return std::move(*this);
+}
+
+state::Finding* record(const Accusation& accusation) {
+  if (accusation.site->internal) return nullptr;
+  std::uint64_t key = runtime::hash(accusation.check, accusation.site);
+  for (const auto& related : accusation.related) key = runtime::hash(key, related.site);
+  if (finding_count >= most_findings && !findings.find(key)) {
+    track::note(fmt::format(
+        "the limit of {} different findings was reached: later ones are dropped", most_findings));
+    return nullptr;
+  }
+  Finding& finding = findings.intern(key, [&] { return make_finding(accusation); });
+  if (accusation.severity == Severity::error) finding.severity = Severity::error;
+  finding.count.atomic().fetch_add(1, std::memory_order_relaxed);
+  return track::Arena::publish(&finding);
+}
+
+std::string noun(const track::Routine& creator) {
+  return format::request_noun(mpireq_kind_name(creator.kind), creator.is(state::trait::sends),
+                              creator.is(state::trait::receives));
+}
+
+void say_now(std::string_view text) {
+  runtime::say(
+      fmt::format("rank {}: {}; see: {}", track::header->rank, text, track::view_command()));
+}
+
+}  // namespace mpireq::checks

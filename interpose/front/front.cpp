@@ -1,0 +1,147 @@
+// libmpireq.so. It needs only libc, and does nothing until the process first calls MPI.
+#include <dlfcn.h>
+#include <pthread.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "interpose/front/choose_back_end.hpp"
+#include "interpose/front/interface.hpp"
+#include "interpose/front/loaded_mpi.hpp"
+
+namespace mpireq::front {
+namespace {
+
+constexpr const char* names[] = {
+#define ROUTINE(name) "P" #name,
+#include "exported_routines.inc"
+#undef ROUTINE
+};
+constexpr std::size_t count = std::size(names);
+
+}  // namespace
+
+extern "C" {
+[[gnu::visibility("hidden")]] extern std::atomic<void*> mpireq_jumps[count][2];
+[[gnu::visibility("hidden")]] void mpireq_first_call();
+}
+
+namespace {
+
+pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+LoadedMpi mpi;
+void* next[count][2];
+std::atomic<const BackEnd*> back_end;
+
+const char* name_of(std::size_t routine, std::size_t name) {
+  return names[routine] + (name == standard ? 1 : 0);
+}
+
+// One line for each host, not for each rank.
+bool should_speak() {
+  const char* quiet = std::getenv("MPIREQ_QUIET");
+  for (const char* yes : {"1", "true", "yes", "on"}) {
+    if (quiet && strcasecmp(quiet, yes) == 0) return false;
+  }
+  for (const char* name : {"MPI_LOCALRANKID", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"}) {
+    if (const char* local_rank = std::getenv(name)) return std::strcmp(local_rank, "0") == 0;
+  }
+  return true;
+}
+
+void open_back_end() {
+  static Path path;
+  if (!choose_back_end(mpi, path)) {
+    if (!should_speak()) return;
+    dprintf(STDERR_FILENO,
+            "mpireq: no back end for this MPI (%s), so the job runs untracked; to get one, build "
+            "mpireq with -DMPIREQ_MPI_COMPILERS=/path/to/its/mpicc\n",
+            mpi.version.data());
+    return;
+  }
+  static const Front front{MPIREQ_VERSION_STRING, count, names, mpireq_jumps, next, mpi.library,
+                           mpi.version.data()};
+  void* library = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+  auto* open = reinterpret_cast<Open*>(library ? dlsym(library, open_symbol) : nullptr);
+  const char* problem = open ? "it does not fit this libmpireq.so or this MPI" : dlerror();
+  if (open) back_end = open(front);
+  if (!back_end && should_speak()) {
+    dprintf(STDERR_FILENO, "mpireq: cannot use %s (%s), so the job runs untracked\n", path.data(),
+            problem);
+  }
+}
+
+// Points every jump at the back end or at what it would reach without us.
+void bind_all() {
+  mpi = find_mpi();
+  if (!mpi.library) return;
+  for (std::size_t routine = 0; routine < count; ++routine) {
+    for (const std::size_t name : {standard, profiling}) {
+      void* global = dlsym(RTLD_NEXT, name_of(routine, name));
+      next[routine][name] = global ? global : dlsym(mpi.library, name_of(routine, name));
+    }
+  }
+  open_back_end();
+  for (std::size_t routine = 0; routine < count; ++routine) {
+    for (const std::size_t name : {standard, profiling}) {
+      void* unbound = reinterpret_cast<void*>(&mpireq_first_call);
+      if (void* target = next[routine][name]) {
+        mpireq_jumps[routine][name].compare_exchange_strong(unbound, target);
+      }
+    }
+  }
+}
+
+void bind_once() {
+  const int error = errno;
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  pthread_mutex_lock(&mutex);
+  if (!mpi.library) bind_all();
+  pthread_mutex_unlock(&mutex);
+  dlerror();
+  pthread_setcancelstate(cancel_state, nullptr);
+  errno = error;
+}
+
+}  // namespace
+
+extern "C" [[gnu::used]] void* mpireq_resolve(std::atomic<void*>* jump) {
+  bind_once();
+  if (*jump != reinterpret_cast<void*>(&mpireq_first_call)) return *jump;
+  // Not MPI's: a stub library's, as serial builds have, or a program's own fallback.
+  const std::size_t position = jump - &mpireq_jumps[0][0];
+  const char* name = name_of(position / 2, position % 2);
+  if (void* target = find_elsewhere(name)) return *jump = target;
+  // As the dynamic linker would have done.
+  dprintf(STDERR_FILENO, "mpireq: symbol lookup error: no loaded library defines %s\n", name);
+  _exit(127);
+}
+
+// See <mpireq/info.h>. `size` lets the struct grow in a later release.
+extern "C" [[gnu::visibility("default")]] int mpireq_query(std::uint64_t handle, int how,
+                                                           mpireq_info* info, std::size_t size) {
+  if (!info) return MPIREQ_ERR_ARG;
+  if (!back_end) bind_once();
+  mpireq_info answer{.routine = ""};
+  const BackEnd* serving = back_end;
+  const int result = serving ? serving->query(handle, how, &answer) : MPIREQ_ERR_NOT_LOADED;
+  std::memcpy(info, &answer, std::min(size, sizeof answer));
+  return result;
+}
+
+// Once a library is unloaded another may take its addresses, and remembered stacks must go.
+extern "C" [[gnu::visibility("default")]] int dlclose(void* library) noexcept {
+  static std::atomic<int (*)(void*)> close;
+  if (!close) close = reinterpret_cast<int (*)(void*)>(dlsym(RTLD_NEXT, "dlclose"));
+  const int result = close.load()(library);
+  if (const BackEnd* serving = back_end) serving->after_dlclose();
+  return result;
+}
+
+}  // namespace mpireq::front

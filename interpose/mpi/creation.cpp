@@ -1,0 +1,94 @@
+#include "interpose/mpi/creation.hpp"
+
+#include <memory>
+
+namespace mpireq::mpi {
+namespace {
+
+#ifdef OPEN_MPI
+// One value serves every kind. Small sends are by far the most common, so they keep it.
+constexpr bool only_sends_share = true;
+constexpr std::int64_t most_stand_ins = INT64_MAX;
+#else
+constexpr bool only_sends_share = false;
+// MPICH 4.0 aborts at about 262,000 requests, and stand-ins must not be what takes a job there.
+constexpr std::int64_t most_stand_ins = 50'000;
+#endif
+
+std::atomic<std::int64_t> stand_ins;
+
+bool may_keep(track::SharedValue& value, int kind) {
+  if (only_sends_share && kind != MPIREQ_KIND_ISEND) return false;
+  int owner = 0;
+  return value.kind.compare_exchange_strong(owner, kind) || owner == kind;
+}
+
+int give_status(void* kept, MPI_Status* status) {
+  *status = *static_cast<const MPI_Status*>(kept);
+  return MPI_SUCCESS;
+}
+
+int drop_status(void* kept) {
+  delete static_cast<MPI_Status*>(kept);
+  --stand_ins;
+  return MPI_SUCCESS;
+}
+
+int cancel_nothing(void* /*kept*/, int /*complete*/) { return MPI_SUCCESS; }
+
+// Swaps a request that is complete already for a completed generalized one with the same status.
+bool stand_in(MPI_Request& handle) {
+  auto status = std::make_unique<MPI_Status>();
+  status->MPI_SOURCE = MPI_ANY_SOURCE;
+  status->MPI_TAG = MPI_ANY_TAG;
+  MPI_Request original = handle;
+  MPI_Request replacement = MPI_REQUEST_NULL;
+  if (real.Grequest_start(give_status, drop_status, cancel_nothing, status.get(), &replacement) !=
+      MPI_SUCCESS) {
+    return false;
+  }
+  ++stand_ins;
+  real.Wait(&original, status.release());
+  real.Grequest_complete(replacement);
+  handle = replacement;
+  return true;
+}
+
+}  // namespace
+
+Settled settle_value(track::Lane& lane, track::Tally& tally, MPI_Request* variable) {
+  if (*variable == MPI_REQUEST_NULL) {
+    tally.created += 1;
+    tally.completed += 1;
+    return {};
+  }
+  const std::uint64_t handle = handle_bits(*variable);
+  track::Entry entry = track::handle_table.find(handle);
+  if (entry.empty() && is_shared(*variable)) entry = track::handle_table.share(handle);
+  if (!entry.is_shared()) return {.done = false};
+
+  track::SharedValue& value = entry.shared();
+  if (!tally.counted) {
+    ++value.of_mpi;
+    return {};
+  }
+  if (tally.persistent) {
+    track::admit_blindness("MPI gave one handle value to several persistent requests");
+    return {};
+  }
+  if (!may_keep(value, tally.where().kind) || identity_wanted) {
+    if (stand_ins < most_stand_ins && stand_in(*variable)) {
+      const std::uint64_t own = handle_bits(*variable);
+      track::Request& request = track::new_record(lane, tally, own, state::flag::complete);
+      request.own = {};
+      track::enter(request, track::handle_table.slot(own), state::Status::active);
+      return {&request};
+    }
+    track::note(
+        "over 50,000 requests that had completed at once were live: the rest shared their "
+        "handle values, so their details and the sites of their leaks are not exact");
+  }
+  return {&track::enter_shared(lane, tally, value, variable)};
+}
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,76 @@
+// The shape of every wrapper: look, call MPI with the same arguments, look again, return the same.
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "interpose/mpi/errors.hpp"
+#include "interpose/mpi/library.hpp"
+#include "interpose/mpi/routing.hpp"
+#include "interpose/track/scope.hpp"
+
+namespace mpireq::mpi {
+
+namespace trait = state::trait;
+using track::Caller;
+using track::handle_bits;
+using track::Routine;
+using track::Scope;
+
+// The call to MPI, for handlers that are not inlined into their wrappers.
+class Forward {
+ public:
+  template <class Function>
+  Forward(const Function& function)  // NOLINT(google-explicit-constructor)
+      : function_(&function),
+        call_([](const void* it) -> int { return (*static_cast<const Function*>(it))(); }) {}
+  int operator()() const { return call_(function_); }
+
+ private:
+  const void* function_;
+  int (*call_)(const void*);
+};
+
+// Only the tool's own code is guarded: an exception from one of the program's callbacks, or the
+// unwinding of a cancelled thread, passes through.
+template <class Work>
+void guarded(Work work) {
+  try {
+    work();
+  } catch (const std::exception& error) {
+    give_up(error);
+  }
+}
+
+// Calls before(scope), forward() and after(scope, result).
+template <class Before, class Call, class After>
+int intercept_any_result(const Routine& routine, Caller caller, Before before, Call forward,
+                         After after) {
+  std::optional<Scope> scope;
+  try {
+    before(scope.emplace(routine, caller));
+  } catch (const std::exception& error) {
+    give_up(error);
+    return forward();
+  }
+  scope->begin();
+  const int result = forward();
+  scope->end();
+  guarded([&] { after(*scope, result); });
+  return result;
+}
+
+// The same, with succeeded(scope) only if MPI did not refuse the call.
+template <class Before, class Call, class Succeeded>
+int intercept(const Routine& routine, Caller caller, Before before, Call forward,
+              Succeeded succeeded) {
+  return intercept_any_result(routine, caller, before, forward, [&](Scope& scope, int result) {
+    if (result == MPI_SUCCESS) [[likely]] {
+      succeeded(scope);
+    } else {
+      call_failed(scope.call, result);
+    }
+  });
+}
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,73 @@
+// Point-to-point calls: blocking, nonblocking, persistent and partitioned, and probes.
+#pragma once
+
+#include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/objects.hpp"
+
+namespace mpireq::mpi {
+
+struct Part {
+  const void* buffer = nullptr;
+  MPI_Count count = 0;
+  MPI_Datatype type{};
+  int peer = 0;
+  int tag = 0;
+};
+
+struct Message {
+  Part part;
+  Part reply;  // the receive of a send-receive
+  MPI_Comm communicator{};
+  int partitions = 0;
+  int* flag = nullptr;
+  MPI_Message* matched = nullptr;
+  MPI_Request* request = nullptr;
+};
+
+void resolve_handles(track::Lane& lane, track::Tally& tally, std::size_t side,
+                     MPI_Comm communicator, MPI_Datatype type, int peer);
+
+// Records one direction's arguments in the site's tally. Returns whether they repeat the last.
+inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm communicator) {
+  track::Memo& memo = scope.tally.memo[side];
+  if (memo.generation == track::object_generation && memo.peer == part.peer &&
+      memo.communicator_handle == handle_bits(communicator) &&
+      memo.datatype_handle == handle_bits(part.type)) [[likely]] {
+    if (memo.buffer == part.buffer && memo.count == part.count && memo.tag == part.tag) return true;
+  } else {
+    resolve_handles(scope.lane, scope.tally, side, communicator, part.type, part.peer);
+  }
+  memo.buffer = part.buffer;
+  memo.count = part.count;
+  memo.tag = part.tag;
+  scope.tally.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
+  scope.tally.last[side].bytes = std::max<MPI_Count>(part.count, 0) * memo.datatype_size;
+  return false;
+}
+
+inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
+  (sends ? peer.sends : peer.receives) += 1;
+  if (!sends || track::profile_paused) return;
+  peer.messages += 1;
+  peer.bytes += bytes;
+}
+
+template <class Call>
+int message(const Routine& routine, Caller caller, const Message& arguments, Call forward) {
+  const auto before = [&](Scope& scope) {
+    if (describe(scope, 0, arguments.part, arguments.communicator)) scope.profile.repeats += 1;
+    if (routine.persistent()) return;
+    count_traffic(*scope.tally.memo[0].traffic, routine.is(trait::sends),
+                  scope.tally.last[0].bytes);
+  };
+  return intercept(routine, caller, before, forward,
+                   [&](Scope& scope) { posted(scope, arguments.request); });
+}
+
+int partitioned(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
+int exchange(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
+int probe(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
+int matched_receive(const Routine& routine, Caller caller, const Message& arguments,
+                    Forward forward);
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,32 @@
+// Points the front's jumps at the wrappers, or past them.
+#pragma once
+
+#include <exception>
+#include <span>
+
+#include "interpose/front/interface.hpp"
+
+namespace mpireq::mpi {
+
+struct Binding {
+  const char* name;  // "PMPI_X"
+  void* wrapper;
+  void** real;
+  bool lifecycle;
+};
+
+// Generated. The second are routines that might create a request, but that this back end's mpi.h
+// lacks, or that the table of routines lacks.
+extern const std::span<const Binding> bindings;
+extern const std::span<const char* const> unwrapped_routines;
+
+enum class Routed { nothing, lifecycle, everything };
+
+void prepare_routes(const front::Front& front);
+void route(Routed routed);
+
+// After a fault inside the tool: prints one line, and lets the job run on untracked.
+void give_up(const std::exception& error) noexcept;
+bool gave_up();
+
+}  // namespace mpireq::mpi

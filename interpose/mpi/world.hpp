@@ -1,0 +1,22 @@
+// What keeps MPI initialised: MPI_Init, and any number of MPI Sessions.
+#pragma once
+
+#include "interpose/mpi/library.hpp"
+
+namespace mpireq::mpi {
+
+#if MPIREQ_HAS_SESSIONS
+using Session = MPI_Session;
+#else
+using Session = void*;
+#endif
+
+// A null `session` stands for MPI_Init.
+void world_opened(const Session* session);
+void world_closed(const Session* session);
+bool world_is_open();
+
+// The job's processes, from whatever is open. The caller frees it.
+MPI_Group world_group();
+
+}  // namespace mpireq::mpi

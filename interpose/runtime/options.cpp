@@ -1,0 +1,96 @@
+#include "interpose/runtime/options.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string_view>
+
+namespace mpireq::runtime {
+namespace {
+
+bool parse_switch(std::string_view text, bool& result) {
+  std::string word(text);
+  for (char& letter : word) letter = static_cast<char>(std::tolower(letter));
+  const bool on = word == "1" || word == "true" || word == "yes" || word == "on";
+  if (!on && word != "0" && word != "false" && word != "no" && word != "off") return false;
+  result = on;
+  return true;
+}
+
+template <class Number>
+bool parse_number(std::string_view text, Number least, Number most, Number& result) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !(value >= least && value <= most)) return false;
+  result = value;
+  return true;
+}
+
+bool parse_name(std::string_view text, std::string& result) {
+  const auto allowed = [](unsigned char letter) {
+    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-');
+  };
+  if (text.size() > 64 || !std::ranges::all_of(text, allowed)) return false;
+  result = text;
+  return true;
+}
+
+bool parse_path(std::string_view text, std::string& result) {
+  result = text;
+  return true;
+}
+
+struct Variable {
+  std::string_view name;
+  std::string_view expected;
+  bool (*parse)(std::string_view, Options&);
+};
+
+constexpr std::array<Variable, 7> variables{{
+    {"MPIREQ_OUTPUT", "a folder", [](auto text, auto& to) { return parse_path(text, to.output); }},
+    {"MPIREQ_STATE_DIR", "a folder",
+     [](auto text, auto& to) { return parse_path(text, to.state_dir); }},
+    {"MPIREQ_RUN", "up to 64 letters, digits, '_' or '-'",
+     [](auto text, auto& to) { return parse_name(text, to.run); }},
+    {"MPIREQ_CHECK", "1 or 0", [](auto text, auto& to) { return parse_switch(text, to.check); }},
+    {"MPIREQ_QUIET", "1 or 0", [](auto text, auto& to) { return parse_switch(text, to.quiet); }},
+    {"MPIREQ_STALL", "a number of seconds, or 0 for off",
+     [](auto text, auto& to) { return parse_number(text, 0.0, 1e9, to.stall_seconds); }},
+    {"MPIREQ_STACK_DEPTH", "a whole number from 1 to 128",
+     [](auto text, auto& to) { return parse_number(text, 1, deepest_stack, to.stack_depth); }},
+}};
+
+}  // namespace
+
+Options parse_options(const char* const* environment) {
+  Options result;
+  for (; environment && *environment; ++environment) {
+    const std::string_view entry = *environment;
+    const std::size_t equals = entry.find('=');
+    if (!entry.starts_with("MPIREQ_") || equals >= entry.size() - 1) continue;
+    const auto name = entry.substr(0, equals);
+    const auto value = entry.substr(equals + 1);
+    const auto* variable = std::ranges::find(variables, name, &Variable::name);
+    if (variable == variables.end()) {
+      std::string known;
+      for (const Variable& other : variables) known += fmt::format(" {}", other.name);
+      result.complaints.push_back(
+          fmt::format("ignoring the unknown variable {}; the known ones are{}", name, known));
+    } else if (!variable->parse(value, result)) {
+      result.complaints.push_back(
+          fmt::format("ignoring {}='{}': expected {}", name, value, variable->expected));
+    }
+  }
+  return result;
+}
+
+const Options& options() {
+  // Never destroyed: a program may call MPI from its own static destructors.
+  static const Options* const parsed = new Options(parse_options(environ));
+  return *parsed;
+}
+
+}  // namespace mpireq::runtime

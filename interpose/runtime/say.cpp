@@ -1,0 +1,61 @@
+#include "interpose/runtime/say.hpp"
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/hash.hpp"
+#include "interpose/runtime/job_name.hpp"
+#include "interpose/runtime/options.hpp"
+
+namespace mpireq::runtime {
+namespace {
+
+// A closed pipe or a limit on file size must not end the job over a line of ours.
+void write_without_signals(std::string_view line) {
+  sigset_t harmful;
+  sigset_t previous;
+  sigemptyset(&harmful);
+  sigaddset(&harmful, SIGPIPE);
+  sigaddset(&harmful, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &harmful, &previous);
+  if (write(STDERR_FILENO, line.data(), line.size()) < 0 && (errno == EPIPE || errno == EFBIG)) {
+    const timespec at_once{};
+    sigtimedwait(&harmful, nullptr, &at_once);
+  }
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+}
+
+}  // namespace
+
+void say(std::string_view text) {
+  if (options().quiet) return;
+  const Discreet discreet;
+  std::string line = fmt::format("mpireq: {}", text);
+  for (char& letter : line) {
+    if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') letter = '?';
+  }
+  write_without_signals(line + '\n');
+}
+
+void say_once_per_host(std::string_view topic, std::string_view text) {
+  if (options().quiet) return;
+  const Discreet discreet;
+  // An abstract socket name is a token that needs no folder and goes with the process. The socket
+  // is only bound: nothing can connect to it.
+  sockaddr_un address{.sun_family = AF_UNIX};
+  fmt::format_to(&address.sun_path[1], "mpireq-{:x}", hash(job_name(), topic));
+  const int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (bind(token, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    const bool taken = errno == EADDRINUSE;
+    close(token);
+    if (taken) return;
+  }
+  say(text);
+}
+
+}  // namespace mpireq::runtime

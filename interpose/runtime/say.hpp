@@ -1,0 +1,14 @@
+// The tool's lines on the job's standard error. MPIREQ_QUIET silences them all.
+#pragma once
+
+#include <string_view>
+
+namespace mpireq::runtime {
+
+// Writes "mpireq: TEXT" in one piece. Control characters become '?'.
+void say(std::string_view text);
+
+// For what every rank would say alike: only the first of the job's ranks on a host says `text`.
+void say_once_per_host(std::string_view topic, std::string_view text);
+
+}  // namespace mpireq::runtime

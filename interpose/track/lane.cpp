@@ -1,0 +1,137 @@
+#include "interpose/track/lane.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/options.hpp"
+#include "interpose/track/arena.hpp"
+#include "interpose/track/python_stack.hpp"
+
+namespace mpireq::track {
+namespace {
+
+std::atomic<Lane*> newest_lane;
+
+// Release hands all of the lane's plain fields to the thread that acquires it next.
+void detach_lane(void* pointer) {
+  auto* lane = static_cast<Lane*>(pointer);
+  this_lane = nullptr;
+  if (getpid() != header->pid) return;  // a forked child shares the mapping, but not the state
+  for (Call* call = lane->first_call; call; call = call->next()) call->busy = 0;
+  lane->id.atomic().store(0, std::memory_order_release);
+}
+
+Lane& claim_lane() {
+  for (Lane* lane = all_lanes(); lane; lane = lane->next) {
+    std::int64_t vacant = 0;
+    if (lane->id.atomic().compare_exchange_strong(vacant, gettid(), std::memory_order_acquire)) {
+      return *lane;
+    }
+  }
+  auto* lane = arena.allocate<Lane>();
+  lane->id = gettid();
+  lane->outermost = lane->first_call = Arena::publish(arena.allocate<Call>());
+  Arena::publish(lane);
+  while (!newest_lane.compare_exchange_weak(lane->next, lane, std::memory_order_acq_rel)) {
+  }
+  return *lane;
+}
+
+}  // namespace
+
+Lane& attach_lane() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    if (pthread_key_create(&made, detach_lane) != 0) throw std::bad_alloc();
+    return made;
+  }();
+  this_lane = &claim_lane();
+  pthread_setspecific(key, this_lane);
+  return *this_lane;
+}
+
+Lane* all_lanes() { return newest_lane.load(std::memory_order_acquire); }
+
+std::uint64_t live_requests() {
+  std::int64_t sum = 0;
+  for (const Lane* lane = all_lanes(); lane; lane = lane->next) sum += lane->balance;
+  return std::max<std::int64_t>(sum, 0);
+}
+
+Tally& Lane::find_tally(const Routine& routine, Caller caller) {
+  Tally* tally = stacks.search(routine, caller);
+  if (tally && !tally->from_python) return *tally;
+
+  const runtime::Discreet discreet;
+  const int depth = runtime::options().stack_depth;
+  if (!tally) {
+    Unwound stack = unwind(caller, depth, stacks.modules);
+    tally = &tally_of(intern_site(routine, stack.frames, stack.truncated));
+    tally->from_python = !stack.frames.empty() && owner(stack.frames.front()) == Owner::mpi4py;
+    stacks.remember(routine, caller, std::move(stack.words), *tally);
+  }
+  const PythonStack stack = tally->from_python ? python_stack(depth) : PythonStack();
+  if (stack.frames.empty()) return *tally;
+  return tally_of(intern_site(routine, stack.frames, stack.truncated));
+}
+
+Tally& Lane::tally_of(const Site& site) {
+  Tally*& tally = tallies_[&site];
+  if (!tally) {
+    tally = arena.allocate<Tally>();
+    tally->site = &site;
+    tally->lane = this;
+    tally->counted = site.internal ? 0 : 1;
+    tally->persistent = site.called->persistent();
+    tally->sends = site.called->is(state::trait::sends);
+    tally->older = newest_tally.load(std::memory_order_relaxed);
+    newest_tally.store(Arena::publish(tally), std::memory_order_release);
+  }
+  return *tally;
+}
+
+// `busy` holds the wrapper's frame. A call that was left by longjmp stays busy, until a new one has
+// the very same frame.
+Call& Lane::nested_call(Caller caller) {
+  Call* call = first_call;
+  for (; call->busy != 0 && call->busy != caller.frame; call = call->next()) {
+    if (!call->next()) call->inner = Arena::publish(arena.allocate<Call>());
+  }
+  return *call;
+}
+
+Call* Lane::innermost_call() const {
+  Call* found = nullptr;
+  for (Call* call = first_call; call; call = call->next()) {
+    if (call->busy != 0 && call->site_tally().counted) found = call;
+  }
+  return found;
+}
+
+state::Peer& Lane::peer(int world_rank) {
+  state::Peer*& recent = recent_peers_[static_cast<unsigned>(world_rank) % recent_peers_.size()];
+  if (recent && recent->rank == world_rank) return *recent;
+  state::Peer*& known = peers_[world_rank];
+  if (!known) {
+    auto* made = arena.allocate<Peer>();
+    made->rank = world_rank;
+    made->older = newest_peer.load(std::memory_order_relaxed);
+    newest_peer.store(Arena::publish(made), std::memory_order_release);
+    known = made;
+  }
+  return *(recent = known);
+}
+
+void reset_profile() {
+  for (const Lane* lane = all_lanes(); lane; lane = lane->next) {
+    for (Tally* tally = lane->newest_tally; tally; tally = tally->older) tally->profile = {};
+    for (Peer* peer = lane->newest_peer; peer; peer = peer->older) {
+      peer->messages = 0;
+      peer->bytes = 0;
+    }
+  }
+  restart_profile_clock();
+}
+
+}  // namespace mpireq::track

@@ -1,0 +1,56 @@
+// The files that code on a stack comes from, and whose code each is.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "interpose/runtime/image.hpp"
+#include "interpose/track/intern_table.hpp"
+#include "report/format/state_layout.hpp"
+
+namespace mpireq::track {
+
+enum class Owner : std::uint8_t {
+  program,
+  mpi,      // a call from here is MPI's own
+  binding,  // MPI's Fortran or C++ library, which passes the program's calls on
+  mpi4py,
+  tool,
+};
+
+struct Module : state::Module, Interned {
+  Owner owner = Owner::program;
+};
+
+// Any address within the MPI library.
+inline const void* mpi_library_address = nullptr;
+
+// Changes when a library has been unloaded, after which an address may mean other code.
+inline constinit Relaxed<std::uint32_t> code_generation;
+void notice_unloading();
+
+std::string program_path();
+const Module& python_function(std::string_view file, std::string_view function);
+
+// One thread's memory of which file lies where.
+class ModuleCache {
+ public:
+  // The frame of a return address.
+  state::Frame frame(std::uintptr_t address);
+  void clear() { known_.clear(); }
+
+ private:
+  struct Known {
+    runtime::Image image;
+    const Module* module;
+  };
+  std::vector<Known> known_;
+};
+
+inline Owner owner(const state::Frame& frame) {
+  return frame.module ? static_cast<const Module*>(frame.module)->owner : Owner::program;
+}
+
+}  // namespace mpireq::track

@@ -1,0 +1,150 @@
+#include "interpose/track/objects.hpp"
+
+#include <array>
+#include <vector>
+
+#include "interpose/runtime/hash.hpp"
+#include "interpose/track/arena.hpp"
+#include "report/format/rank_activity.hpp"
+
+namespace mpireq::track {
+namespace {
+
+template <class T>
+struct Cell : Interned {
+  std::atomic<T> value{};
+};
+
+template <class T, int bits>
+std::atomic<T>& cell(InternTable<Cell<T>, bits>& table, std::uint64_t key) {
+  return table.intern(key, [] { return new Cell<T>; }).value;
+}
+
+template <class T, int bits>
+T value_in(const InternTable<Cell<T>, bits>& table, std::uint64_t key) {
+  const Cell<T>* found = table.find(key);
+  return found ? found->value.load() : T{};
+}
+
+struct GroupEntry : Interned {
+  state::Group group;
+};
+struct Datatype : state::Datatype, Interned {};
+
+constexpr std::size_t most_datatypes = 16'384;
+
+InternTable<GroupEntry, 8> groups;
+InternTable<Cell<std::uint64_t>, 8> occurrences;
+std::array<InternTable<Cell<Communicator*>, 10>, 3> communicators;
+InternTable<Datatype, 10> datatype_records;
+InternTable<Cell<const state::Datatype*>, 10> datatypes;
+std::atomic<std::uint32_t> communicator_count;
+std::atomic<std::uint32_t> datatype_count;
+
+// A request may outlive its communicator, so the last few that were freed keep their records.
+std::array<std::atomic<Communicator*>, 1024> freed;
+std::atomic<std::size_t> freed_count;
+
+auto& table_of(state::Object object) { return communicators.at(static_cast<std::size_t>(object)); }
+
+void handles_changed() { object_generation.atomic().fetch_add(1); }
+
+std::uint64_t runs_hash(std::span<const state::RankRun> runs) {
+  std::uint64_t key = 0;
+  for (const auto& run : runs) key = runtime::hash(key, run.first, run.stride, run.count);
+  return key;
+}
+
+std::vector<state::RankRun> runs_of(std::span<const int> ranks) {
+  std::vector<state::RankRun> runs;
+  for (const int rank : ranks) {
+    state::RankRun* last = runs.empty() ? nullptr : &runs.back();
+    const bool alike = last && (last->first < 0) == (rank < 0);
+    if (alike && last->count == 1) last->stride = rank - last->first;
+    if (alike && rank == last->first + std::int64_t{last->stride} * last->count) {
+      ++last->count;
+    } else {
+      runs.push_back({rank, 0, 1});
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+int Communicator::world_rank(int peer) const {
+  if (peer == format::any || peer == format::proc_null) return peer;
+  if (peer < 0) return format::outside;
+  for (const state::RankRun& run : std::span(peers().runs, peers().run_count)) {
+    if (peer < run.count) return run.first + peer * run.stride;
+    peer -= run.count;
+  }
+  return format::outside;
+}
+
+state::Group intern_group(std::span<const int> world_ranks) {
+  const std::vector<state::RankRun> runs = runs_of(world_ranks);
+  const auto make = [&] {
+    auto* copy = arena.allocate<state::RankRun>(runs.size());
+    std::ranges::copy(runs, copy);
+    return new GroupEntry{{},
+                          {Arena::publish(copy), static_cast<std::uint32_t>(runs.size()),
+                           static_cast<std::int32_t>(world_ranks.size())}};
+  };
+  return groups.intern(runs_hash(runs), make).group;
+}
+
+std::uint64_t group_hash(const state::Group& group) {
+  return runs_hash({group.runs, group.run_count});
+}
+
+std::uint64_t occurrence(std::uint64_t key) { return cell(occurrences, key)++; }
+
+Communicator& new_communicator() {
+  Communicator* old = freed[freed_count % freed.size()].exchange(nullptr);
+  return old ? *new (old) Communicator() : *Arena::publish(arena.allocate<Communicator>());
+}
+
+void register_communicator(std::uint64_t handle, Communicator& communicator) {
+  communicator.serial = ++communicator_count;
+  cell(table_of(communicator.object), handle) = &communicator;
+  handles_changed();
+}
+
+Communicator* find_communicator(state::Object object, std::uint64_t handle) {
+  return value_in(table_of(object), handle);
+}
+
+void forget_communicator(std::uint64_t handle, Communicator& communicator) {
+  Communicator* expected = &communicator;
+  cell(table_of(communicator.object), handle).compare_exchange_strong(expected, nullptr);
+  freed[freed_count++ % freed.size()] = &communicator;
+  handles_changed();
+}
+
+const state::Datatype& register_datatype(std::uint64_t handle, std::string_view name,
+                                         std::uint64_t size) {
+  // A program that names each of its short-lived types anew must not fill the state.
+  if (datatype_count >= most_datatypes && !datatype_records.find(runtime::hash(name, size))) {
+    name = "";
+  }
+  const Datatype* record = Arena::publish(&datatype_records.intern(runtime::hash(name, size), [&] {
+    auto* made = arena.allocate<Datatype>();
+    made->serial = ++datatype_count;
+    made->size = size;
+    assign(made->name, name);
+    return made;
+  }));
+  cell(datatypes, handle) = record;
+  handles_changed();
+  return *record;
+}
+
+const state::Datatype* find_datatype(std::uint64_t handle) { return value_in(datatypes, handle); }
+
+void forget_datatype(std::uint64_t handle) {
+  if (auto* found = datatypes.find(handle)) found->value = nullptr;
+  handles_changed();
+}
+
+}  // namespace mpireq::track

@@ -1,0 +1,47 @@
+// Communicators, windows, files and datatypes, by handle.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "interpose/track/sites.hpp"
+#include "report/format/state_layout.hpp"
+
+namespace mpireq::track {
+
+struct Communicator : state::Communicator {
+  int rank = 0;  // ours
+  // In its topology, for neighbourhood collectives.
+  int sources = 0;
+  int destinations = 0;
+
+  // The group that peers and roots are ranks of.
+  const state::Group& peers() const { return remote.size > 0 ? remote : local; }
+  // Passes `any` and `proc_null` through; `outside` for a rank that is not in it.
+  int world_rank(int peer) const;
+};
+
+// Changes when a handle may have a new meaning, so that what was found for it must be found again.
+inline constinit Relaxed<std::uint32_t> object_generation;
+
+// `world_ranks` holds `outside` for processes of other jobs. Equal groups share their storage.
+state::Group intern_group(std::span<const int> world_ranks);
+std::uint64_t group_hash(const state::Group& group);
+
+// How many times this process has asked before with the same key.
+std::uint64_t occurrence(std::uint64_t key);
+
+// Fill the record in, then register it. The records of objects freed long ago are used again.
+Communicator& new_communicator();
+void register_communicator(std::uint64_t handle, Communicator& communicator);
+Communicator* find_communicator(state::Object object, std::uint64_t handle);
+void forget_communicator(std::uint64_t handle, Communicator& communicator);
+
+// Datatypes of one name and size share a record.
+const state::Datatype& register_datatype(std::uint64_t handle, std::string_view name,
+                                         std::uint64_t size);
+const state::Datatype* find_datatype(std::uint64_t handle);
+void forget_datatype(std::uint64_t handle);
+
+}  // namespace mpireq::track

@@ -1,0 +1,102 @@
+#include "interpose/track/rank.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "interpose/runtime/clock.hpp"
+#include "interpose/runtime/hash.hpp"
+#include "interpose/runtime/job_name.hpp"
+#include "interpose/runtime/options.hpp"
+#include "interpose/runtime/say.hpp"
+#include "interpose/track/arena.hpp"
+#include "interpose/track/intern_table.hpp"
+#include "interpose/track/modules.hpp"
+#include "interpose/track/rank_files.hpp"
+
+namespace mpireq::track {
+namespace {
+
+struct Note : state::Note, Interned {};
+
+InternTable<Note, 4> notes;
+const runtime::Calibration calibration;
+std::uint64_t start_ns = 0;
+state::Note* overflow_note = nullptr;  // set aside while the file still has room
+
+// The profile covers `covered_ns`, and the time since `covering_from_ns` unless it is paused.
+Relaxed<std::uint64_t> covered_ns;
+Relaxed<std::uint64_t> covering_from_ns;
+
+std::uint64_t elapsed_ns() { return runtime::nanoseconds(CLOCK_MONOTONIC) - start_ns; }
+
+void state_overflowed(int error) {
+  const auto text = fmt::format(
+      "the state file could not grow ({}): tracking goes on in memory, and a killed rank leaves "
+      "only part of its state",
+      std::strerror(error));
+  assign(overflow_note->text, text);
+  runtime::say_once_per_host("files", text);
+}
+
+}  // namespace
+
+void open_rank(const Identity& identity) {
+  const runtime::Options& options = runtime::options();
+  start_ns = runtime::nanoseconds(CLOCK_MONOTONIC);
+  create_state_file(identity.rank, state_overflowed);
+
+  header = arena.allocate<state::Header>();
+  assign(header->tool_version, MPIREQ_VERSION_STRING);
+  assign(header->run, options.run.empty() ? runtime::job_name() : options.run);
+  assign(header->job, runtime::job_name());
+  assign(header->host, runtime::host_name());
+  assign(header->mpi, identity.mpi);
+  assign(header->program, program_path());
+  header->rank = identity.rank;
+  header->size = identity.size;
+  header->pid = getpid();
+  header->thread_level = identity.thread_level;
+  header->check_mode = options.check;
+  header->start_unix_ns = runtime::nanoseconds(CLOCK_REALTIME);
+  header->stall_ns = static_cast<std::uint64_t>(options.stall_seconds * 1e9);
+  update_times();
+  Arena::publish(header);
+  overflow_note = Arena::publish(arena.allocate<state::Note>());
+}
+
+std::uint64_t update_times() {
+  const std::uint64_t now = elapsed_ns();
+  header->ns_per_tick = calibration.ns_per_tick();
+  header->elapsed_ns = now;
+  header->profiled_ns = covered_ns + (profile_paused ? 0 : runtime::span(covering_from_ns, now));
+  return now;
+}
+
+void note(std::string_view text) {
+  Arena::publish(&notes.intern(runtime::hash(text), [&] {
+    auto* made = arena.allocate<Note>();
+    assign(made->text, text);
+    return made;
+  }));
+}
+
+void admit_blindness(std::string_view reason) {
+  header->incomplete = 1;
+  note(fmt::format("{}: leaks and stale handles are not reported", reason));
+}
+
+void pause_profile(bool paused) {
+  if (profile_paused.atomic().exchange(paused) == paused) return;
+  const std::uint64_t now = elapsed_ns();
+  if (paused) covered_ns += runtime::span(covering_from_ns, now);
+  covering_from_ns = now;
+}
+
+void restart_profile_clock() {
+  covered_ns = 0;
+  covering_from_ns = elapsed_ns();
+}
+
+}  // namespace mpireq::track

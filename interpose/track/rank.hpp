@@ -1,0 +1,40 @@
+// The state that all threads of a rank share: its header, notes, files and profile switch.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+#include "report/format/state_layout.hpp"
+
+namespace mpireq::track {
+
+struct Identity {
+  int rank = 0;
+  int size = 1;
+  int thread_level = 0;
+  std::string mpi;
+};
+
+// Valid from open_rank() on.
+inline state::Header* header = nullptr;
+
+// Creates the state, in its file if that can be had.
+void open_rank(const Identity& identity);
+
+// Brings the header's times up to now, and returns the time since open_rank().
+std::uint64_t update_times();
+
+// Adds a line to the report, once however often it is called: a limit reached, a check left out.
+void note(std::string_view text);
+
+// Some requests were created or completed without the tool's seeing it, so from now on it cannot
+// tell a leak or a stale handle from its own blindness.
+void admit_blindness(std::string_view reason);
+
+// MPI_Pcontrol.
+inline constinit Relaxed<bool> profile_paused;
+void pause_profile(bool paused);
+void restart_profile_clock();
+
+}  // namespace mpireq::track

@@ -1,0 +1,87 @@
+// The record of a live request, and where records come from.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "interpose/track/tally.hpp"
+#include "report/format/state_layout.hpp"
+
+namespace mpireq::track {
+
+class Watch;
+
+// MPI lets one thread at a time complete or start a request, and the program orders those threads.
+// So plain fields are safe. Those that a query, a cancel or a stale lookup may read are atomic.
+struct Request : state::Request {
+  struct OfItsOwn {
+    Watch* watch;          // the last to take it in
+    state::Peer* traffic;  // persistent: where each start is counted
+  };
+  struct InPile {
+    Request* older;
+    const void* variable;  // that MPI wrote the handle to
+  };
+
+  Request* next = nullptr;  // the newer one in its pile, or the next free one
+  std::uint64_t born = 0;   // ticks, if its lifetime is being sampled
+  union {
+    OfItsOwn own{};
+    InPile piled;
+  };
+  std::atomic<std::uint64_t>* ready = nullptr;  // of a partitioned send: a bit for each partition
+
+  // The tallies belong to the tracker; the layout's pointer is const only for readers.
+  Tally& creator() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally)); }
+  const Routine& routine() const { return *creator().where().called; }
+  bool active() const { return status == state::Status::active; }
+  bool has(std::uint16_t flag) const { return (flags & flag) != 0; }
+  void set(std::uint16_t flag) { flags.atomic().fetch_or(flag, std::memory_order_relaxed); }
+};
+
+// One thread's records. They stay with the thread that first took them: any other that ends a
+// request hands its record back, so a thread that only creates requests does not grow for ever.
+class RequestPool {
+ public:
+  // Null when every record is in use, as far as this thread has looked.
+  Request* take() {
+    Request* request = free_;
+    if (request) free_ = request->next;
+    return request;
+  }
+  Request& take_new();
+
+  void put(Request& request) {
+    request.creator().live += -1;
+    request.next = free_;
+    free_ = &request;
+  }
+
+  // From any thread. Release pairs with collect(), which takes the whole list: no ABA.
+  void hand_back(Request& request) {
+    request.next = returned_.load(std::memory_order_relaxed);
+    while (!returned_.compare_exchange_weak(request.next, &request, std::memory_order_release,
+                                            std::memory_order_relaxed)) {
+    }
+  }
+  void collect();
+
+  // Only while no thread is calling MPI.
+  template <class Visit>
+  void each_live(Visit visit) {
+    for (const auto block : blocks_) {
+      for (Request& request : block) {
+        if (request.status != state::Status::vacant) visit(request);
+      }
+    }
+  }
+
+ private:
+  Request* free_ = nullptr;
+  std::span<Request> unused_;
+  std::vector<std::span<Request>> blocks_;
+  std::atomic<Request*> returned_{};
+};
+
+}  // namespace mpireq::track

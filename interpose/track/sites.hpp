@@ -1,0 +1,24 @@
+// Call sites: a routine and a stack, each pair recorded once for all threads.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "interpose/track/intern_table.hpp"
+#include "interpose/track/routine.hpp"
+#include "report/format/state_layout.hpp"
+
+namespace mpireq::track {
+
+struct Site : state::Site, Interned {
+  const Routine* called = nullptr;
+  mutable std::atomic_flag spin_announced;
+};
+
+const Site& intern_site(const Routine& routine, std::span<const state::Frame> frames,
+                        bool truncated);
+
+// For a line printed while the job runs: "app+0x1234". Only the viewer reads DWARF.
+std::string locate(const state::Site& site);
+
+}  // namespace mpireq::track

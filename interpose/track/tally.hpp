@@ -1,0 +1,77 @@
+// One thread's figures for one call site.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "interpose/runtime/clock.hpp"
+#include "interpose/track/sites.hpp"
+
+namespace mpireq::track {
+
+struct Lane;
+struct Communicator;
+
+// What the handles of the site's last call were found to mean. Most sites repeat them.
+struct Memo {
+  std::uint64_t communicator_handle = 0;
+  std::uint64_t datatype_handle = 0;
+  const void* buffer = nullptr;
+  std::int64_t count = 0;
+  int peer = 0;  // as passed
+  int tag = 0;
+  std::uint32_t generation = UINT32_MAX;  // of the handles
+  Communicator* communicator = nullptr;
+  std::uint64_t datatype_size = 0;
+  state::Peer* traffic = nullptr;
+};
+
+// The site's part in a thread's current run of calls that find no active request.
+struct IdleCalls {
+  std::uint64_t streak = 0;
+  const void* array = nullptr;
+  std::uint64_t count = 0;  // on that one array
+  std::uint64_t first_busy_ticks = 0;
+  state::Finding* warning = nullptr;
+  bool lasted = false;
+};
+
+struct Tally : state::Tally {
+  Lane* lane = nullptr;
+  Tally* older = nullptr;    // of the same lane
+  std::uint8_t counted = 0;  // 1, or 0 for a call that MPI made itself
+  bool persistent = false;
+  bool sends = false;
+  bool from_python = false;
+  Relaxed<std::int64_t> live;  // of those created here, less those that this thread has taken back
+
+  // A quick call is not worth two readings of the clock. A site is timed at every call until it
+  // has been quick 64 times in a row, and then at about one call in 64.
+  std::uint32_t until_timed = 1;
+  std::uint32_t skipped = 0;
+  std::uint32_t quick_in_a_row = 0;
+
+  std::array<Memo, 2> memo;
+  IdleCalls idle;
+
+  const Site& where() const { return *static_cast<const Site*>(site); }
+
+  // Returns the ticks that this sample stands for, the untimed calls before it included.
+  std::uint64_t take_sample(std::uint64_t ticks, std::uint64_t now) {
+    const std::uint64_t quick = runtime::ticks_per_microsecond;
+    const std::uint64_t total = ticks + skipped * std::min(ticks, quick);
+    quick_in_a_row = ticks < quick ? std::min(quick_in_a_row + 1, 64U) : 0;
+    // The gap varies, so that it cannot fall in step with a pattern of the program's.
+    skipped = quick_in_a_row < 64 ? 0 : 32 + (now * 0x9e37'79b9'7f4a'7c15 >> 58);
+    until_timed = skipped + 1;
+    return total;
+  }
+};
+
+inline void count_bytes(state::Profile& profile, std::uint64_t bytes) {
+  profile.bytes += bytes;
+  profile.sizes[std::min<std::size_t>(std::bit_width(bytes), profile.sizes.size() - 1)] += 1;
+}
+
+}  // namespace mpireq::track

@@ -1,0 +1,109 @@
+#include "interpose/track/unwind.hpp"
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+#include <algorithm>
+
+namespace mpireq::track {
+namespace {
+
+#if defined(__x86_64__)
+constexpr unw_regnum_t return_register = UNW_X86_64_RIP;
+constexpr unw_regnum_t frame_register = UNW_X86_64_RBP;
+#elif defined(__aarch64__)
+constexpr unw_regnum_t return_register = UNW_AARCH64_X30;
+constexpr unw_regnum_t frame_register = UNW_AARCH64_X29;
+#endif
+
+constexpr int most_frames_skipped = 32;
+
+// One frame, with the places where its callees left its return address and frame pointer.
+struct Position {
+  unw_word_t address = 0;
+  unw_word_t stack_pointer = 0;
+  unw_word_t frame_pointer = 0;
+  std::uintptr_t address_place = 0;
+  std::uintptr_t frame_pointer_place = 0;
+};
+
+std::uintptr_t place_of(unw_cursor_t& cursor, unw_regnum_t which) {
+  unw_save_loc_t location{};
+  const bool known = unw_get_save_loc(&cursor, which, &location) == 0;
+  return known && location.type == UNW_SLT_MEMORY ? location.u.addr : 0;
+}
+
+bool step(unw_cursor_t& cursor, Position& position) {
+  // A signal frame may lead to another stack, whose places say nothing about this one.
+  if (unw_step(&cursor) <= 0 || unw_is_signal_frame(&cursor) > 0) return false;
+  const unw_word_t below = position.stack_pointer;
+  unw_get_reg(&cursor, UNW_REG_IP, &position.address);
+  unw_get_reg(&cursor, UNW_REG_SP, &position.stack_pointer);
+  unw_get_reg(&cursor, frame_register, &position.frame_pointer);
+  position.address_place = place_of(cursor, return_register);
+  position.frame_pointer_place = place_of(cursor, frame_register);
+  return position.address != 0 && position.address_place >= below &&
+         position.address_place < position.stack_pointer;
+}
+
+// Without unwind tables libunwind guesses from the frame pointer, which may skip or invent a
+// caller.
+bool has_unwind_table(unw_cursor_t& cursor) {
+  unw_proc_info_t procedure{};
+  return unw_get_proc_info(&cursor, &procedure) == 0 && procedure.end_ip > procedure.start_ip + 1;
+}
+
+StackWord word_at(std::uintptr_t place) {
+  const auto* word = reinterpret_cast<const std::uintptr_t*>(place);
+  return {word, *word};
+}
+
+// A frame with a frame pointer may vary in size (alloca), and then an old return address can lie
+// untouched where the current one used to be. Its frame pointer tells the two apart.
+bool keeps_frame_pointer(const Position& frame, const Position& outer) {
+  return frame.frame_pointer >= frame.stack_pointer &&
+         frame.frame_pointer + 2 * sizeof(void*) <= outer.stack_pointer &&
+         frame.frame_pointer % sizeof(void*) == 0 &&
+         word_at(frame.frame_pointer + sizeof(void*)).value == word_at(outer.address_place).value;
+}
+
+}  // namespace
+
+Unwound unwind(Caller caller, int depth, ModuleCache& modules) {
+  Unwound result;
+  const auto add = [&](std::uintptr_t address) {
+    const state::Frame frame = modules.frame(address);
+    const bool passes_on = result.frames.empty() && owner(frame) == Owner::binding;
+    if (!passes_on && owner(frame) != Owner::tool) result.frames.push_back(frame);
+  };
+  add(caller.return_address);
+
+  unw_context_t context;
+  unw_cursor_t cursor;
+  unw_getcontext(&context);
+  if (unw_init_local(&cursor, &context) != 0) return result;
+  Position frame;
+  while (frame.stack_pointer <= caller.frame) {
+    if (!step(cursor, frame)) return result;
+  }
+  if (frame.address != caller.return_address) return result;
+
+  for (int steps = 0; steps < depth + most_frames_skipped && has_unwind_table(cursor); ++steps) {
+    Position outer = frame;
+    if (!step(cursor, outer)) break;
+    result.truncated = std::ssize(result.frames) == depth;
+    if (result.truncated) break;
+    if (keeps_frame_pointer(frame, outer) && frame.frame_pointer_place >= caller.frame) {
+      result.words.push_back(word_at(frame.frame_pointer_place));
+    }
+    result.words.push_back(word_at(outer.address_place));
+    add(outer.address);
+    frame = outer;
+  }
+  std::ranges::sort(result.words, {}, &StackWord::place);
+  return result;
+}
+
+void forget_unwind_tables() { unw_flush_cache(unw_local_addr_space, 0, 0); }
+
+}  // namespace mpireq::track

@@ -1,0 +1,31 @@
+// Walks the stack with libunwind, and notes how to know the same stack again.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "interpose/track/modules.hpp"
+#include "interpose/track/routine.hpp"
+
+namespace mpireq::track {
+
+struct StackWord {
+  const std::uintptr_t* place;
+  std::uintptr_t value;
+};
+
+struct Unwound {
+  std::vector<state::Frame> frames;  // innermost first, without MPI's bindings and the tool
+  bool truncated = false;
+  // Rising. Given the same Caller, the stack is the same if these hold the same values, and each
+  // can be read if those before it do.
+  std::vector<StackWord> words;
+};
+
+// A stack that cannot be followed ends early: it always has the direct caller.
+Unwound unwind(Caller caller, int depth, ModuleCache& modules);
+
+// Drops what libunwind remembers of code that may have been unloaded.
+void forget_unwind_tables();
+
+}  // namespace mpireq::track
