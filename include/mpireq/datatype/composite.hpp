@@ -22,9 +22,10 @@ inline MPI_Datatype create_contiguous(int count, MPI_Datatype element) {
   return result;
 }
 
-template <class T, std::size_t N>
+template <class Array, class T, std::size_t N>
 struct ArrayMapping {
   using Elements = Parts<T>;
+  static constexpr std::size_t size = sizeof(Array);
 
   static MPI_Datatype create() {
     static_assert(N <= INT_MAX,
@@ -77,6 +78,7 @@ class Specimen {
 template <class Tuple, class... Types>
 struct TupleMapping {
   using Elements = Parts<Types...>;
+  static constexpr std::size_t size = sizeof(Tuple);
 
   static MPI_Datatype create() {
     const Specimen<Tuple> specimen;
@@ -89,10 +91,10 @@ struct TupleMapping {
 }  // namespace detail
 
 template <class T, std::size_t N>
-struct Mapping<T[N]> : detail::ArrayMapping<T, N> {};
+struct Mapping<T[N]> : detail::ArrayMapping<T[N], T, N> {};
 
 template <class T, std::size_t N>
-struct Mapping<std::array<T, N>> : detail::ArrayMapping<T, N> {};
+struct Mapping<std::array<T, N>> : detail::ArrayMapping<std::array<T, N>, T, N> {};
 
 template <class First, class Second>
 struct Mapping<std::pair<First, Second>>

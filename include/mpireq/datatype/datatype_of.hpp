@@ -13,12 +13,12 @@ namespace mpireq {
 template <class T>
 [[nodiscard]] MPI_Datatype datatype_of() {
   using Plain = std::remove_cv_t<T>;
+  if constexpr (requires { Mapping<Plain>::size; }) {
+    static_assert(Mapping<Plain>::size == sizeof(Plain),
+                  "mpireq: this type borrows the Mapping of a type of another size; name its "
+                  "members with MPIREQ_STRUCT(Type, member, ...) instead");
+  }
   if constexpr (BuiltinDatatype<Plain>) {
-    if constexpr (requires { Mapping<Plain>::size; }) {
-      static_assert(Mapping<Plain>::size == sizeof(Plain),
-                    "mpireq: this type borrows the Mapping of a type of another size; name its "
-                    "members with MPIREQ_STRUCT(Type, member, ...) instead");
-    }
     return Mapping<Plain>::predefined();
   } else if constexpr (detail::Created<Plain>) {
     detail::Derived& derived = detail::derived_of<Plain>;

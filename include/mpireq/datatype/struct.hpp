@@ -2,6 +2,7 @@
 #ifndef MPIREQ_DATATYPE_STRUCT_HPP
 #define MPIREQ_DATATYPE_STRUCT_HPP
 
+#include <cstddef>
 #include <type_traits>
 
 #include "composite.hpp"
@@ -29,6 +30,7 @@ inline constexpr int mentions = (int{std::is_same_v<Member<Pointer>, Member<Poin
 template <class T, auto... Pointers>
 struct StructMapping {
   using Elements = Parts<MemberType<Pointers>...>;
+  static constexpr std::size_t size = sizeof(T);
 
   static MPI_Datatype create() {
     static_assert(((mentions<Pointers, Pointers...> == 1) && ...),
