@@ -66,15 +66,19 @@ std::string short_name(std::string_view function) {
       if (depth++ == 0 && letter == '<') result += "<>";
     } else if (letter == '>' || letter == ')') {
       depth = std::max(depth - 1, 0);
-    } else if (depth == 0 && letter == ' ' && (at == 0 || name[at - 1] != ')')) {
-      result.clear();  // that was the return type
+    } else if (depth == 0 && letter == ' ') {
+      const std::string_view rest = std::string_view(name).substr(at + 1);
+      const auto word = rest.substr(0, rest.find_first_of(" :"));
+      if (word == "const" || word == "volatile" || word.starts_with('&')) {
+        at += word.size();
+      } else {
+        result.clear();  // that was the return type
+      }
     } else if (depth == 0) {
       result += letter;
     }
   }
-  for (const auto* qualifier : {" const", "&"}) erase_all(result, qualifier);
-  const auto space = result.find(' ');  // after "decltype (...)"
-  return result.starts_with("decltype") || space == 0 ? result.substr(space + 1) : result;
+  return result;
 }
 
 std::string lower_case(std::string_view text) {

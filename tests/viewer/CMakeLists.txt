@@ -1,0 +1,8 @@
+foreach(part merging bad_input output suppressions advice)
+  mpireq_python_test(viewer.${part} test_${part}.py)
+endforeach()
+
+mpireq_unit_test(
+  viewer_names
+  SOURCES names_test.cpp "${PROJECT_SOURCE_DIR}/report/symbolize/names.cpp"
+          "${PROJECT_SOURCE_DIR}/report/symbolize/frames.cpp")
