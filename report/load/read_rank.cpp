@@ -27,7 +27,7 @@ format::RankReport read_report(const std::string& path) {
 
 format::RankReport read_state(const RankFile& file) {
   try {
-    throw std::runtime_error("this viewer reads no state files");  // STATE
+    return format::read_state_file(file.path);
   } catch (const std::runtime_error&) {
     // The rank may have finalized since the folder was listed.
     if (access(file.report_path.c_str(), F_OK) != 0) throw;
