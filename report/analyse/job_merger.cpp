@@ -93,6 +93,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
                            [&](const Rank& one) { return one.number() < report.rank; });
   Rank& rank = *job_.ranks.insert(place, {.report = std::move(report), .selected = selected});
   rank.report.peers.shrink_to_fit();
+  rank.history = History(bulk.sites);
   rank.sites.reserve(bulk.sites.size());
   for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
     rank.sites.push_back(intern(bulk.sites[index], stacks[index]));

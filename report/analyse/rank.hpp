@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "report/analyse/hang/history.hpp"
 #include "report/format/rank_report.hpp"
 
 namespace mpireq::analyse {
@@ -28,6 +29,7 @@ struct Rank {
   format::RankReport report;
   std::vector<SiteId> sites;
   std::vector<Membership> communicators;
+  History history;
   // By --rank. The others count only for the analyses that must see every rank.
   bool selected = true;
 

@@ -114,6 +114,8 @@ struct RankReport {
   // The threads of the process that are neither MPI's nor mpireq's, whether they call MPI or not.
   // Never too few. 0 if unknown.
   std::uint64_t program_threads = 0;
+  bool finalizing = false;  // inside MPI_Finalize, and past the program's last callback there
+  bool incomplete = false;  // some calls or records are lacking, so it proves no deadlock
 
   RequestTotals requests;
   std::vector<Finding> findings;
@@ -154,6 +156,8 @@ struct RankReport {
     field.always("wait_ns", self.wait_ns);
     field("stall_ns", self.stall_ns);
     field("program_threads", self.program_threads);
+    field("finalizing", self.finalizing);
+    field("incomplete", self.incomplete);
     field.always("requests", self.requests);
     field.always("findings", self.findings);
     field("notes", self.notes);

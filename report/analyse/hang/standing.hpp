@@ -1,0 +1,76 @@
+// Where the ranks of an unfinished job stood, and who waited for whom.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/analyse/rank.hpp"
+#include "report/analyse/ranks.hpp"
+
+namespace mpireq::analyse {
+
+// A place's part in the trouble, in the order in which places are listed.
+enum class Role : std::uint8_t {
+  failed_first,
+  left_early,  // finalized, or in MPI_Finalize, while others wait for it
+  deadlocked,
+  holds_up,  // others wait for it, and it waits for nobody
+  waiting,
+  none,
+};
+
+constexpr std::string_view name(Role role) {
+  constexpr std::string_view names[] = {"failed_first", "left_early", "deadlocked",
+                                        "holds_up",     "waiting",    "none"};
+  return names[static_cast<std::size_t>(role)];
+}
+
+// The requests of one site that a place's wait or test was given, and that may hold it up.
+struct AwaitedRequests {
+  SiteId site = 0;
+  std::uint64_t count = 0;  // over the place's ranks
+  Arguments arguments;
+};
+
+// Ranks that stood alike. A rank with several threads in MPI is at several places.
+struct Place {
+  RankList ranks;
+  Role role = Role::none;
+  std::string state;           // "in_call", "polling", "outside", "finalized" or "missing"
+  std::optional<SiteId> site;  // of the call; outside MPI, of the last one
+  Arguments arguments;         // the call's own
+  std::uint64_t idle_ns = 0;   // the least among its ranks
+  std::vector<AwaitedRequests> requests;
+
+  // The wait-for graph. A place may wait for itself.
+  RankList waits_for;
+  std::vector<std::size_t> waits_for_places;  // in Standing::places, ascending
+  bool any_of = false;                        // one of them would do
+};
+
+// Something that almost answers a wait, or the reason why nothing will.
+struct NearMiss {
+  // "tag", "communicator", "peer", "collective", "finalized", "partitions" or "generalized"
+  std::string kind;
+  RankList ranks;
+  SiteId site = 0;  // that posted what is not answered
+  RankList other_ranks;
+  std::optional<SiteId> other_site;   // that posted what almost answers it
+  std::vector<std::string> examples;  // sentences, for the first few of its ranks
+};
+
+// All is empty for a job whose ranks have finalized. It covers all ranks, whatever --rank says.
+struct Standing {
+  std::string summary;  // one sentence, if there is anything to conclude
+  RankList culprits;
+  RankList failed_first;
+  RankList deadlocked;
+  std::vector<Place> places;  // the likely culprit first
+  std::vector<NearMiss> near_misses;
+};
+
+}  // namespace mpireq::analyse
