@@ -6,6 +6,7 @@ project(
   LANGUAGES C CXX ASM)
 
 option(MPIREQ_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MPIREQ_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MPIREQ_WERROR "Treat compiler warnings as errors" OFF)
 set(MPIREQ_MPI_COMPILERS
     ""
@@ -36,8 +37,10 @@ add_subdirectory(include)
 add_subdirectory(report)
 add_subdirectory(interpose)
 add_subdirectory(scripts)
+include(scripts/cmake/install.cmake)
 
 if(MPIREQ_BUILD_TESTS)
   enable_testing()
+  include(scripts/cmake/launchers.cmake)
   add_subdirectory(tests)
 endif()

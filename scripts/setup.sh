@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build pkg-config python3 libunwind-dev libdw-dev
 # Open MPI's launcher does not start without ssh, even on one host.
 open_mpi_packages=(openmpi-bin libopenmpi-dev openssh-client)
 test_packages=("${build_packages[@]}" "${open_mpi_packages[@]}" mpich libmpich-dev libgtest-dev
-  gfortran clang git file man-db netpipe-mpich2 lammps lammps-examples python3-mpi4py
+  gfortran clang git file dpkg-dev man-db netpipe-mpich2 lammps lammps-examples python3-mpi4py
   libboost-mpi-dev)
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libperl-critic-perl)
 

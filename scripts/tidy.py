@@ -2,6 +2,10 @@
 
 clang-tidy alone would check a back end's file once for each MPI, and has no command for the
 programs that tests compile as they run. So this writes a database with one command per file.
+
+Nearly all the time goes into library headers, so the files of one folder and target are read as
+one translation unit. Those that a complaint names are then read alone, which tells a real
+warning from a clash between two files' private names.
 """
 
 import json
@@ -32,14 +36,34 @@ def test_program_command(build: Path, source: Path) -> list[str]:
     return [*compiler, *mpi_flags, f"-I{ROOT}/include", f"-I{ROOT}", "-c", str(source)]
 
 
-def is_clean(database: Path, source: Path) -> bool:
+def batches(sources: list[Path], built: dict[Path, list[str]]) -> list[list[Path]]:
+    """Groups the files that differ in nothing but their names; the largest group first."""
+    groups: dict[object, list[Path]] = {}
+    for source in sources:
+        if source in built and source.suffix == ".cpp":
+            flags = built[source][:built[source].index("-o")]
+            groups.setdefault((source.parent, *flags), []).append(source)
+        else:
+            groups[source] = [source]
+    return sorted(groups.values(), key=lambda group: (group[0].suffix == ".c", -len(group)))
+
+
+def is_clean(database: Path, batch: list[Path]) -> bool:
+    if not batch:
+        return True
+    extra = ["-Wno-unknown-warning-option", *(f"-include{source}" for source in batch[:-1])]
     result = subprocess.run(
-        ["clang-tidy", "--quiet", "-p", database, "--extra-arg=-Wno-unknown-warning-option",
-         "--extra-arg=-Wno-ignored-optimization-argument", source],
-        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
-    if result.returncode != 0:
+        ["clang-tidy", "--quiet", "-p", database, *(f"--extra-arg={word}" for word in extra),
+         batch[-1]], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+    if result.returncode == 0:
+        return True
+    if len(batch) == 1:
         print(result.stdout, end="", flush=True)
-    return result.returncode == 0
+        return False
+    errors = [line for line in result.stdout.splitlines() if ": error: " in line]
+    named = [source for source in batch if any(f"{source}:" in line for line in errors)] or batch
+    rest = [source for source in batch if source not in named]
+    return all([*(is_clean(database, [source]) for source in named), is_clean(database, rest)])
 
 
 def main() -> int:
@@ -55,10 +79,8 @@ def main() -> int:
          "arguments": built.get(source) or test_program_command(build, source)}
         for source in sources]))
 
-    # The quick C files go last, so that no core waits for one slow file at the end.
-    sources.sort(key=lambda source: source.suffix == ".c")
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda source: is_clean(database, source), sources))
+        results = list(pool.map(lambda batch: is_clean(database, batch), batches(sources, built)))
     return 0 if all(results) else 1
 
 
