@@ -27,7 +27,8 @@ class Tree(InstallTest):
             return {path.relative_to(root) for path in root.glob(pattern)
                     if path.is_file() and path.suffix != ".pyc"}
         prefix = self.install("prefix")
-        for pattern in "bin/mpireq-*", "include/**/*", "lib/libmpireq.so*", "lib/mpireq/**/*":
+        for pattern in ("bin/mpireq-*", "include/mpireq/**/*", "lib/libmpireq.so*",
+                        "lib/mpireq/**/*"):
             self.assertEqual(files(prefix, pattern), files(BUILD, pattern))
 
     def test_man_pages_name_the_options_of_help(self):
