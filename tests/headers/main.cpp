@@ -53,8 +53,10 @@ int main(int argc, char** argv) try {
   const std::string_view mode = argc == 2 ? argv[1] : "";
   if (mode == "sessions") return sessions();
   int provided = 0;
-  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
-  EXPECT(provided == MPI_THREAD_MULTIPLE);
+  // With threads, Open MPI 4's own MPI_Waitall hangs on a request that has already failed.
+  const int wanted = mode == "errors" ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE;
+  MPI_Init_thread(&argc, &argv, wanted, &provided);
+  EXPECT(provided >= wanted);
 
   std::array<cases::Particle, 1> never{};
   mpireq::Request late;

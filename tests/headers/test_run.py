@@ -13,7 +13,7 @@ SOURCE = Path(__file__).with_name("main.cpp")
 class Cases(job.JobTest):
     def check_everything(self, compiler):
         """One build serves all the modes."""
-        self.program = self.compile(SOURCE, *STRICT, "-O0", compiler=compiler)
+        self.program = self.compile(SOURCE, *STRICT, "-O0", "-g1", compiler=compiler)
         for mode in (self.alone, self.checked, self.errors, self.late, self.noisy, self.sessions):
             with self.subTest(mode.__name__):
                 mode()
