@@ -73,6 +73,16 @@ Overlap estimate_overlap(const Job& job) {
     overlap.lifetime_ns += scale(site.requests->lifetime_ns, factor);
     overlap.overlap_ns += scale(site.requests->overlap_ns, factor);
   }
+  // A receive that is pending during a blocking send overlaps with nothing of use. A rank's time
+  // outside MPI limits that, unless its threads were in MPI at the same time.
+  double most = 0;
+  for (const Rank* rank : job.selected_ranks()) {
+    const auto& report = rank->report;
+    const double outside =
+        report.thread_level == "multiple" ? static_cast<double>(report.profiled_ns) : work_ns(rank);
+    most += std::max(outside, 0.0) * static_cast<double>(report.requests.peak_live);
+  }
+  overlap.work_ns = std::min(overlap.overlap_ns, scale(1, most));
   return overlap;
 }
 

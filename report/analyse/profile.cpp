@@ -1,6 +1,7 @@
 #include "report/analyse/profile.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace mpireq::analyse {
 namespace {
@@ -45,6 +46,13 @@ void Figures::add(std::int64_t rank, const format::Site& site) {
   share->calls += site.calls;
   share->time_ns += site.time_ns;
   share->bytes += site.bytes;
+}
+
+std::map<std::uint64_t, std::uint64_t> Figures::histogram() const {
+  std::map<std::uint64_t, std::uint64_t> buckets;
+  for (const auto& [least, count] : sizes)
+    buckets[std::strtoull(least.c_str(), nullptr, 10)] += count;
+  return buckets;
 }
 
 const RankShare& Figures::fastest() const {

@@ -41,6 +41,7 @@ struct Figures {
   std::vector<RankShare> by_rank;  // ascending; only ranks that have the site
 
   void add(std::int64_t rank, const format::Site& site);
+  std::map<std::uint64_t, std::uint64_t> histogram() const;  // `sizes`, in the order of size
   // The ranks with the least and the most time. by_rank must not be empty.
   const RankShare& fastest() const;
   const RankShare& slowest() const;

@@ -14,6 +14,7 @@ namespace mpireq::render {
 struct Settings {
   bool colour = false;
   bool brief = false;
+  bool details = false;
   std::size_t top = 8;  // rows in each table of the text
   std::string command;  // shows this run again, when pasted into a shell
 };

@@ -23,6 +23,7 @@ const std::initializer_list<Section*> full_sections{
     write_requests,
     write_ranks,
     write_traffic,
+    write_details,
     write_notes,
 };
 

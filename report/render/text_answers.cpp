@@ -95,11 +95,10 @@ void write_overlap(Page& page, const Job& job) {
   if (job.requests.created == 0) return answer(page, "Overlap", "none: no request was created");
   const auto overlap = analyse::estimate_overlap(job);
   if (overlap.lifetime_ns == 0) return answer(page, "Overlap", "unknown: no completion was timed");
-  answer(
-      page, "Overlap",
-      fmt::format("{} of the requests' lifetime came before their wait; waits are {} of MPI time",
-                  percent(ratio(overlap.overlap_ns, overlap.lifetime_ns)),
-                  percent(ratio(job.wait_ns, job.mpi_ns))));
+  answer(page, "Overlap",
+         fmt::format("at most {} of the requests' lifetime went to work; waits are {} of MPI time",
+                     percent(ratio(overlap.work_ns, overlap.lifetime_ns)),
+                     percent(ratio(job.wait_ns, job.mpi_ns))));
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ Table::Name name_among(const Site* site, const std::vector<const Site*>& all) {
 
 void write_sites(Page& page, const Job& job, const Settings& settings) {
   const auto sites = job.sites_by_time();
-  Table table("Call sites by time, summed over ranks", {"time", "of MPI", "calls", "slowest"},
-              "call");
+  Table table("Call sites by time, summed over ranks (--details for more on each)",
+              {"time", "of MPI", "calls", "slowest"}, "call");
   for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
     const Figures& figures = site->figures;
     table.add({duration(figures.time_ns), percent(ratio(figures.time_ns, job.mpi_ns)),
@@ -105,7 +105,7 @@ void write_requests(Page& page, const Job& job, const Settings& settings) {
     return std::tie(left->requests->wait_ns, left->requests->created) >
            std::tie(right->requests->wait_ns, right->requests->created);
   });
-  Table table("Requests by the line that created them", {"waited", "overlap", "count", "bytes"},
+  Table table("Requests by the line that created them", {"waited", "pre-wait", "count", "bytes"},
               "created by");
   for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
     const auto& requests = *site->requests;

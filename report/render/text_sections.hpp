@@ -24,6 +24,9 @@ Section write_sites;
 Section write_routines;
 Section write_requests;
 
+// text_details.cpp
+Section write_details;
+
 // text_ranks.cpp
 Section write_ranks;
 Section write_traffic;

@@ -58,6 +58,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   option("--top", "N", options.top, "Rows in each table of the text (default 8)")
       ->check(CLI::Range(1, 1'000'000).description(""));
   app.add_flag("--brief", options.brief, "Only the findings and a few lines of summary");
+  app.add_flag("--details", options.details, "Add the stack, sizes and spread of each top site")
+      ->excludes("--brief");
   option("--fail-on", "LEVEL", fail_on, "Exit 1 if there is a finding this grave, or graver")
       ->transform(CLI::IsMember({"error", "warning"}, CLI::ignore_case));
   option("--suppressions", "FILE", options.suppression_files,
@@ -80,8 +82,10 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   }
 
   options.format = choose_format(format, options.output);
-  if (options.format->name != "text" && (options.brief || options.print_suppressions)) {
-    throw std::runtime_error("--brief and --print-suppressions go only with --format text");
+  if (options.format->name != "text" &&
+      (options.brief || options.details || options.print_suppressions)) {
+    throw std::runtime_error(
+        "--brief, --details and --print-suppressions go only with --format text");
   }
   if (rank->count() != 0) options.ranks = analyse::RankFilter(ranks);
   if (!fail_on.empty()) {

@@ -27,6 +27,7 @@ struct Options {
   const render::Format* format = nullptr;
   std::string output;
   bool brief = false;
+  bool details = false;
   bool print_suppressions = false;
   std::size_t top = render::Settings().top;
 };

@@ -28,6 +28,7 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
   } else if (file != nullptr) {
     const render::Settings settings{.colour = wants_colour(file),
                                     .brief = options.brief,
+                                    .details = options.details,
                                     .top = options.top,
                                     .command = command_for(run, options)};
     options.format->write(run, settings, file);

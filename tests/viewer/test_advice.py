@@ -55,13 +55,15 @@ class Advice(ReportTest):
 
     def test_overlap_weighs_each_sample_by_its_site(self):
         report = Report()
-        report["requests"]["created"] = 910
+        report["requests"].update(created=1000, peak_live=1)
         for line, completed, overlap_ns in ((1, 900, 1000), (2, 100, 0)):
             report.site(stack=[("f", "a.c", line)], requests=dict(
                 created=completed, completed=completed, live=0, samples=10, lifetime_ns=1000,
                 overlap_ns=overlap_ns))
         self.write(report)
-        self.assertRegex(self.text(), "Overlap +90%")
+        self.assertRegex(self.text(), "Overlap +at most 90%")
+        self.write({**report, "profiled_ns": 10**6, "mpi_ns": 10**6 - 20_000})
+        self.assertRegex(self.text(), "Overlap +at most 20%")
 
 
 if __name__ == "__main__":

@@ -105,7 +105,7 @@ class BadFiles(ReportTest):
         for path in leaves(full_report()):
             self.file.write_bytes(changed(path, chance.choice(values)))
             with self.subTest(path):
-                self.show("--format", chance.choice(["text", "text", "json", "csv"]))
+                self.show(chance.choice(["--details", "--brief", "--format=json", "--format=csv"]))
 
 
 class BadUsage(ReportTest):

@@ -37,7 +37,7 @@ class Text(ReportTest):
     def test_long_names_fit(self):
         for text in ("long " * 90, "x" * 400, "計算" * 90, "a::b<c>::" * 40 + "f(int)", "\x01" * 99):
             self.write(report_with(text), report_with(text, 1))
-            self.assertLessEqual(max(map(width, self.text().splitlines())), 100)
+            self.assertLessEqual(max(map(width, self.text("--details").splitlines())), 100)
 
     def test_a_long_path_keeps_its_line(self):
         report = Report()
@@ -60,6 +60,18 @@ class Text(ReportTest):
             report.site(stack=[("send", "a.c", 1), ("helper", "a.c", 5), (caller, "b.c", 9)])
         self.write(report)
         self.assertRegex(self.text(), r"(?s)a\.c:1\n +from setup at b.c:9.* from step at b.c:9")
+
+    def test_details(self):
+        report = Report()
+        report.site("MPI_Send_init", kind="persistent", bytes=2048, sizes={"1024": 1, "512": 2},
+                    last=dict(communicator=0, datatype="particle"),
+                    requests=dict(created=2, started=7, completed=7, live=0, polls=14, samples=2,
+                                  lifetime_ns=4000, overlap_ns=1000))
+        self.write(report)
+        text = self.text("--details")
+        for words in ("2.00 KiB in all: 2 from 512 B; 1 from 1.00 KiB", "MPI_COMM_WORLD, particle",
+                      "3.5 starts each", "2.0 polls each", "2.00 us each, 25% of it before"):
+            self.assertIn(words, text)
 
     def on_terminal(self, **env):
         ours, theirs = pty.openpty()
