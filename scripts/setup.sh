@@ -14,7 +14,7 @@ lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libperl-critic-per
 if grep -qsx 'ID=debian' /etc/os-release; then test_packages+=(chromium); fi
 
 is_installed() {
-  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+  [[ $(dpkg-query --show --showformat=' ${db:Status-Status}' "$1" 2>/dev/null) == *' installed'* ]]
 }
 
 # Installs those of the packages that are missing, as root or through sudo.

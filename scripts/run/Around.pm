@@ -32,7 +32,8 @@ sub rank_files {
 sub let_ranks_die {
     my ($job, @files) = @_;
     my $unfinished = grep {/[.]state\z/} @files;
-    return $job->end_the_rest if $job->{timed_out} || $job->{ended} && ($job->{status} || $unfinished);
+    my $cut_short  = $job->{timed_out} || $job->{ended} && ($job->{status} || $unfinished);
+    return $job->end_the_rest if $cut_short;
     return $unfinished && $job->wait_for_all($DYING);
 }
 

@@ -45,7 +45,8 @@ sub for_open_mpi_4 {
     }
     elsif (!$ENV{OMPI_MCA_mca_base_envar_file_prefix}) {
         my @scripts = (Environment::candidates($command[0]), @command[ 1 .. $#command ]);
-        my @texts = (@command, map { text_of($_) } @scripts, parameter_files($command[0], 'mpirun'));
+        my @files = (@scripts, parameter_files($command[0], 'mpirun'));
+        my @texts = (@command, map { text_of($_) } @files);
         my $wanted = grep {/$LIST\b|envar_file_prefix|(?:^|\s)--?tune\b|^\s*-x\s+\S+\s*\n/m} @texts;
         Environment::append("OMPI_MCA_${LIST}_internal", $_, ';') for $wanted ? () : @$names;
     }

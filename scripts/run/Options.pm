@@ -51,7 +51,8 @@ sub value_of {
 # Returns the options by name, and the command, which starts at the first word that is no option.
 sub parse {
     my ($table, @words) = @_;
-    my %spelled = map { ("--$_->{name}" => $_, $_->{letter} ? ("-$_->{letter}" => $_) : ()) } @$table;
+    my %spelled = map { ("--$_->{name}" => $_) } @$table;
+    $spelled{"-$_->{letter}"} = $_ for grep { $_->{letter} } @$table;
     my %given;
     while (@words && $words[0] =~ /\A-./s) {
         my $word = shift @words;
@@ -70,9 +71,9 @@ sub from_environment {
     my ($table) = @_;
     my %owner = map { $_->{variable} => $_ } grep { $_->{variable} } @$table;
     my %found;
-    for my $variable (sort grep { /\AMPIREQ_/ && $_ ne 'MPIREQ_RUN' && length $ENV{$_} } keys %ENV) {
-        my $option = $owner{$variable}
-            // refuse("unknown variable $variable; these are known: " . join ', ', sort keys %owner);
+    my $known = join ', ', sort keys %owner;
+    for my $variable (sort grep { /\AMPIREQ_(?!RUN\z)/ && length $ENV{$_} } keys %ENV) {
+        my $option = $owner{$variable} // refuse("unknown variable $variable; known are $known");
         $found{ $option->{name} } = value_of($option, $variable, $ENV{$variable});
     }
     return %found;

@@ -7,7 +7,8 @@ use Environment ();
 my $PT_INTERP = 3;
 my $DROPS_ENVIRONMENT
     = qr/\A(?:--?g?env(?:none|list)\z|--export(?:=|\z)(?!ALL)|LD_PRELOAD(?:=|\z)|--cleanenv\z)/;
-my $NAMES_HOSTS = qr/\A(?:--?(?:hosts?|hostfile|machinefile|nodelist|nodes)(?:=|\z)|-[Hf]\z|srun\z)/;
+my $NAMES_HOSTS
+    = qr/\A(?:--?(?:hosts?|hostfile|machinefile|nodelist|nodes)(?:=|\z)|-[Hf]\z|srun\z)/;
 my $INNER_FORM = 'put mpireq-run after the launcher, right before the program';
 
 # A 64-bit ELF program that names no dynamic loader.
@@ -19,7 +20,8 @@ sub is_static {
     return 0 if length $start < 64 || $start !~ /\A\x7fELF\x02/;
     my ($offset, $size, $count) = unpack '@32 Q @54 S S', $start;
     return 0 if $offset + $size * $count > length $start || $size < 4;
-    return !grep { unpack('L', substr $start, $offset + $_ * $size, 4) == $PT_INTERP } 0 .. $count - 1;
+    my @segment_types = map { unpack 'L', substr $start, $offset + $_ * $size } 0 .. $count - 1;
+    return !grep { $_ == $PT_INTERP } @segment_types;
 }
 
 sub about_program {

@@ -44,7 +44,7 @@ sub explain {
     my @arguments = ('--collect', '--brief', '--run', $ENV{MPIREQ_RUN});
     push @arguments, '--ended' if $ended;
     push @arguments, '--fail-on', 'error' if $settings->{'error-exitcode'};
-    push @arguments, "--$_", $settings->{$_} for grep { $settings->{$_} } qw(state-dir suppressions);
+    push @arguments, "--$_=$settings->{$_}" for grep { $settings->{$_} } qw(state-dir suppressions);
     my (undef, $status) = call($viewer, $settings->{quiet}, @arguments, $ENV{MPIREQ_OUTPUT});
     return $status == 1 << 8;
 }
