@@ -8,7 +8,7 @@ add_custom_command(
   COMMAND ${generate} front "${folder}"
   DEPENDS ${generator}
   VERBATIM)
-file(GLOB sources CONFIGURE_DEPENDS front/*.cpp front/*.S)
+file(GLOB sources CONFIGURE_DEPENDS front/*.cpp front/*.S runtime/image.cpp)
 add_library(mpireq SHARED ${sources} "${folder}/exported_routines.inc")
 add_library(mpireq::mpireq ALIAS mpireq)
 target_include_directories(mpireq PRIVATE "${folder}")

@@ -1,4 +1,4 @@
-// libmpireq.so. It needs only libc, and does nothing until the process first calls MPI.
+// libmpireq.so. It needs only libc, and opens nothing until the process first calls MPI.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <strings.h>
@@ -13,6 +13,7 @@
 #include "interpose/front/choose_back_end.hpp"
 #include "interpose/front/interface.hpp"
 #include "interpose/front/loaded_mpi.hpp"
+#include "interpose/front/weak_symbols.hpp"
 
 namespace mpireq::front {
 namespace {
@@ -29,6 +30,8 @@ constexpr std::size_t count = std::size(names);
 extern "C" {
 [[gnu::visibility("hidden")]] extern std::atomic<void*> mpireq_jumps[count][2];
 [[gnu::visibility("hidden")]] void mpireq_first_call();
+[[gnu::visibility("hidden"),
+  gnu::tls_model("initial-exec")]] extern __thread std::uintptr_t mpireq_profiling_caller;
 }
 
 namespace {
@@ -64,8 +67,10 @@ void open_back_end() {
             mpi.version.data());
     return;
   }
-  static const Front front{MPIREQ_VERSION_STRING, count, names, mpireq_jumps, next, mpi.library,
-                           mpi.version.data()};
+  static const Front front{
+      MPIREQ_VERSION_STRING, count, names, mpireq_jumps, next, mpi.library, mpi.version.data(), [] {
+        return mpireq_profiling_caller;
+      }};
   void* library = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
   auto* open = reinterpret_cast<Open*>(library ? dlsym(library, open_symbol) : nullptr);
   const char* problem = open ? "it does not fit this libmpireq.so or this MPI" : dlerror();
@@ -76,7 +81,6 @@ void open_back_end() {
   }
 }
 
-// Points every jump at the back end or at what it would reach without us.
 void bind_all() {
   mpi = find_mpi();
   if (!mpi.library) return;
@@ -86,15 +90,8 @@ void bind_all() {
       next[routine][name] = global ? global : dlsym(mpi.library, name_of(routine, name));
     }
   }
+  withdraw_absent_routines(mpi.library);
   open_back_end();
-  for (std::size_t routine = 0; routine < count; ++routine) {
-    for (const std::size_t name : {standard, profiling}) {
-      void* unbound = reinterpret_cast<void*>(&mpireq_first_call);
-      if (void* target = next[routine][name]) {
-        mpireq_jumps[routine][name].compare_exchange_strong(unbound, target);
-      }
-    }
-  }
 }
 
 void bind_once() {
@@ -111,13 +108,20 @@ void bind_once() {
 
 }  // namespace
 
+// A jump that the back end has not taken goes where it would have gone without us.
 extern "C" [[gnu::used]] void* mpireq_resolve(std::atomic<void*>* jump) {
   bind_once();
   if (*jump != reinterpret_cast<void*>(&mpireq_first_call)) return *jump;
-  // Not MPI's: a stub library's, as serial builds have, or a program's own fallback.
   const std::size_t position = jump - &mpireq_jumps[0][0];
   const char* name = name_of(position / 2, position % 2);
-  if (void* target = find_elsewhere(name)) return *jump = target;
+  if (void* target = next[position / 2][position % 2]) {
+    if (const BackEnd* serving = back_end) serving->before_unwrapped_call(name);
+    return *jump = target;
+  }
+  // Not MPI's: a stub library's, as serial builds have, or a program's own fallback.
+  void* target = find_elsewhere(name);
+  dlerror();
+  if (target) return *jump = target;
   // As the dynamic linker would have done.
   dprintf(STDERR_FILENO, "mpireq: symbol lookup error: no loaded library defines %s\n", name);
   _exit(127);

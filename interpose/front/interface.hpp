@@ -20,11 +20,13 @@ struct Front {
   void* const (*next)[2];          // where it would lead without mpireq; null if nowhere
   void* library;                   // MPI's, for dlsym
   const char* library_version;
+  std::uintptr_t (*profiling_caller)();  // the return address of this thread's last PMPI_X
 };
 
 struct BackEnd {
   int (*query)(std::uint64_t handle, int how, mpireq_info* info);
   void (*after_dlclose)();
+  void (*before_unwrapped_call)(const char* name);  // the first through a jump that it left alone
 };
 
 // Points at itself the jumps that it needs at once. Returns null if it cannot serve this process.

@@ -1,8 +1,17 @@
 // Exports MPI_X and PMPI_X for every routine, each as one jump through a table. A jump keeps the
 // arguments and the return address as they are, so the front needs no signature and no mpi.h.
 // Until the first call, each entry leads to first_call, with its own address in a scratch register.
+// PMPI_X also notes its return address, by which MPI's calls to itself are known.
 
-  .macro jump name
+  .section .tbss, "awT", %nobits
+  .p2align 3
+  .globl mpireq_profiling_caller
+  .hidden mpireq_profiling_caller
+  .type mpireq_profiling_caller, %object
+mpireq_profiling_caller:
+  .zero 8
+
+  .macro jump name, profiling
   .text
   .globl \name
   .type \name, %function
@@ -10,9 +19,20 @@
 \name:
   .cfi_startproc
 #if defined(__x86_64__)
+  .if \profiling
+  movq mpireq_profiling_caller@gottpoff(%rip), %r10
+  movq (%rsp), %r11
+  movq %r11, %fs:(%r10)
+  .endif
   leaq .Lentry_\name(%rip), %r11
   jmp *(%r11)
 #elif defined(__aarch64__)
+  .if \profiling
+  adrp x16, :gottprel:mpireq_profiling_caller
+  ldr x16, [x16, :gottprel_lo12:mpireq_profiling_caller]
+  mrs x17, tpidr_el0
+  str x30, [x17, x16]
+  .endif
   adrp x16, .Lentry_\name
   add x16, x16, :lo12:.Lentry_\name
   ldr x17, [x16]
@@ -32,7 +52,7 @@
   .globl mpireq_jumps
   .hidden mpireq_jumps
 mpireq_jumps:
-#define ROUTINE(name) jump name; jump P##name
+#define ROUTINE(name) jump name, 0; jump P##name, 1
 #include "exported_routines.inc"
 
 // Keeps the argument registers while mpireq_resolve(entry) runs, then goes where that says.

@@ -53,7 +53,6 @@ def wrappers_source(mpi: header.Header) -> str:
     missed = [name for name, types in mpi.routines.items() if name not in TABLE
               and any(type.replace(" ", "") == "MPI_Request*" for type in types)]
     wrapped = {name: family for name, family in TABLE.items() if name in mpi.routines}
-    unwrapped = [name for name, family in TABLE.items() if family.kind and name not in wrapped]
     bindings = (f'    {{"P{name}", reinterpret_cast<void*>(&wrap_{name}), '
                 f'reinterpret_cast<void**>(&real.{member(name)}), {int(family in LIFECYCLE)}}},'
                 for name, family in wrapped.items())
@@ -65,8 +64,8 @@ namespace {{
 const Binding table[] = {{
 {lines(bindings)}}};
 
-const char* const others[] = {{
-{lines(f'    "P{name}",' for name in [*missed, *unwrapped])}}};
+const std::vector<const char*> others = {{
+{lines(f'    "P{name}",' for name in missed)}}};
 
 }}  // namespace
 

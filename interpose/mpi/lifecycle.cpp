@@ -1,7 +1,5 @@
 #include "interpose/mpi/lifecycle.hpp"
 
-#include <dlfcn.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -48,14 +46,7 @@ void open_state(bool by_session) {
   track::open_rank(ask_identity(by_session));
   track::on_new_peak = checks::check_growth;
   if (runtime::options().check || program_asks_for_details()) identity_wanted = true;
-  for (const char* name : unwrapped_routines) {
-    if (!dlsym(loaded_by->library, name)) continue;
-    track::admit_blindness(fmt::format(
-        "this MPI has {}, which the back end does not wrap; build mpireq with this MPI's mpicc",
-        name + 1));
-    break;
-  }
-  dlerror();
+  admit_blind_spots(*loaded_by);
   watch_for_fatal_errors();
   // A child shares the mapped state, and must leave it alone.
   pthread_atfork(nullptr, nullptr, [] { route(Routed::nothing); });
@@ -66,7 +57,7 @@ void start_tracking(const Session* session, std::uint64_t new_threads) {
   const std::lock_guard lock(mutex);
   const bool was_open = world_is_open();
   world_opened(session);
-  if (reported) return;
+  reported = false;  // A session may follow MPI_Finalize. Its report then replaces the first.
   if (!header) open_state(session != nullptr);
   if (session) header->thread_level = 3;
   if (!session) register_predefined_communicators();
@@ -154,7 +145,7 @@ int control_profile(const Routine& /*routine*/, Caller /*caller*/, Lifecycle arg
 
 extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back_end(
     const front::Front& front) {
-  static constexpr front::BackEnd back_end{query, track::notice_unloading};
+  static constexpr front::BackEnd back_end{query, track::notice_unloading, before_unwrapped_call};
   try {
     if (std::string_view(front.version) != MPIREQ_VERSION_STRING || !load_library(front)) {
       return nullptr;

@@ -1,15 +1,19 @@
 #include "interpose/mpi/routing.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-#include "interpose/runtime/image.hpp"
+#include "interpose/mpi/intercept.hpp"
+#include "interpose/mpi/tools.hpp"
+#include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/say.hpp"
-#include "interpose/track/modules.hpp"
+#include "interpose/track/callers.hpp"
 #include "interpose/track/rank.hpp"
 
 namespace mpireq::mpi {
@@ -17,7 +21,6 @@ namespace {
 
 using front::profiling;
 using front::standard;
-using runtime::Image;
 
 struct Route {
   std::atomic<void*>* jump;
@@ -28,29 +31,37 @@ struct Route {
 
 std::vector<Route>& routes = *new std::vector<Route>;
 std::atomic<bool> given_up;
+std::string_view bypassing_tool;
 
-bool calls_pmpi(const Image& tool) {
-  bool found = false;
-  tool.each_import([&](const Image::Import& import) { found |= import.name.starts_with("PMPI_"); });
-  return found;
+// A file that calls MPI_X as well as defining it is the program, with a wrapper built in.
+bool is_neighbour(const Tool* tool, std::string_view routine) {
+  return tool && !tool->image.name().empty() && !tool->imports.contains(routine);
 }
 
-// A program may test a weak symbol to learn whether its MPI has a routine, as mpi4py does. The
-// front exports every routine of every MPI, so those answers must be put right.
-void withdraw_absent_routines(const front::Front& front) {
-  std::unordered_set<std::string_view> absent;
-  for (std::size_t routine = 0; routine < front.count; ++routine) {
-    if (!front.next[routine][standard]) absent.insert(front.names[routine] + 1);
-    if (!front.next[routine][profiling]) absent.insert(front.names[routine]);
+void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* const* next,
+                   Tools& tools) {
+  const auto take = [&](front::Name name) {
+    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.lifecycle});
+    *binding.real = next[name];
+  };
+  const char* routine = binding.name + 1;
+  const Tool* before = tools.at(dlsym(RTLD_DEFAULT, routine));
+  const Tool* after = tools.at(next[standard]);
+  for (const Tool* tool : {before, after}) {
+    if (is_neighbour(tool, routine)) track::add_neighbour(routine, tool->image);
   }
-  const auto own = Image::containing(front.jumps);
-  for (const Image& image : Image::all()) {
-    image.each_import([&](const Image::Import& import) {
-      if (import.weak && own && own->contains(reinterpret_cast<std::uintptr_t>(*import.place)) &&
-          absent.contains(import.name)) {
-        image.redirect(import, nullptr);
-      }
-    });
+  if (is_neighbour(before, routine) && !before->calls_us && before->imports.contains("dlopen")) {
+    bypassing_tool = before->image.name();
+  }
+
+  if (!after || after == tools.at(next[profiling])) {
+    take(standard);
+    take(profiling);
+  } else if (after->calls_us) {  // It goes first, and we catch its PMPI_X.
+    jumps[standard] = next[standard];
+    take(profiling);
+  } else {  // It would pass us by, so we go first.
+    take(standard);
   }
 }
 
@@ -61,28 +72,40 @@ void prepare_routes(const front::Front& front) {
   for (std::size_t routine = 0; routine < front.count; ++routine) {
     index_of[front.names[routine]] = routine;
   }
-  const auto library = Image::containing(track::mpi_library_address);
-  std::unordered_map<std::uintptr_t, bool> cooperates;  // by a neighbouring tool's address
-
+  Tools tools(front);
   for (const Binding& binding : bindings) {
     const std::size_t routine = index_of.at(binding.name);
-    void* const* next = front.next[routine];
-    if (!next[profiling]) continue;
-    const auto take = [&](front::Name name) {
-      routes.push_back(
-          {&front.jumps[routine][name], binding.wrapper, next[name], binding.lifecycle});
-      *binding.real = next[name];
-    };
-    const auto owner = reinterpret_cast<std::uintptr_t>(next[standard]);
-    const auto tool =
-        library && library->contains(owner) ? std::nullopt : Image::containing(next[standard]);
-    if (tool && !cooperates.contains(tool->begin())) cooperates[tool->begin()] = calls_pmpi(*tool);
-    // Where another tool has MPI_X, it goes first and we catch its PMPI_X. If it finds MPI through
-    // dlsym instead, it would pass us by, so then we go first.
-    if (!tool || !cooperates[tool->begin()]) take(standard);
-    if (!tool || cooperates[tool->begin()]) take(profiling);
+    if (!front.next[routine][profiling]) continue;
+    prepare_route(binding, front.jumps[routine], front.next[routine], tools);
   }
-  withdraw_absent_routines(front);
+  track::profiling_caller = front.profiling_caller;
+}
+
+void admit_blind_spots(const front::Front& front) {
+  if (!bypassing_tool.empty()) {
+    track::admit_blindness(fmt::format(
+        "{} may call MPI past mpireq; put libmpireq.so before it in LD_PRELOAD", bypassing_tool));
+  }
+  for (const char* name : unwrapped_routines) {
+    if (!dlsym(front.library, name)) continue;
+    track::admit_blindness(fmt::format("this MPI has {}, which mpireq does not know", name + 1));
+  }
+  dlerror();
+}
+
+void before_unwrapped_call(const char* name) {
+  const runtime::Discreet discreet;
+  guarded([&] {
+    const bool has_wrapper = std::ranges::any_of(
+        bindings, [&](const Binding& binding) { return std::string_view(name) == binding.name; });
+    const auto text =
+        has_wrapper
+            ? fmt::format("{} was called past mpireq, to make room for another tool", name)
+            : fmt::format("the back end does not wrap {}; build mpireq with this MPI's mpicc",
+                          name);
+    if (!track::header) return runtime::say_once_per_host("unwrapped", text);
+    if (track::header->pid == getpid()) track::admit_blindness(text);
+  });
 }
 
 void route(Routed routed) {

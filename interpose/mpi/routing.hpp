@@ -15,8 +15,7 @@ struct Binding {
   bool lifecycle;
 };
 
-// Generated. The second are routines that might create a request, but that this back end's mpi.h
-// lacks, or that the table of routines lacks.
+// Generated. The second are routines that take a request, but that the table of routines lacks.
 extern const std::span<const Binding> bindings;
 extern const std::span<const char* const> unwrapped_routines;
 
@@ -24,6 +23,12 @@ enum class Routed { nothing, lifecycle, everything };
 
 void prepare_routes(const front::Front& front);
 void route(Routed routed);
+
+// Where calls get past the wrappers, the report must not take its own blindness for a fault. The
+// first is for what is known when tracking starts; the second for what shows only when it is
+// called.
+void admit_blind_spots(const front::Front& front);
+void before_unwrapped_call(const char* name);
 
 // After a fault inside the tool: prints one line, and lets the job run on untracked.
 void give_up(const std::exception& error) noexcept;

@@ -36,13 +36,13 @@ Image::Image(const dl_phdr_info& info)
   }
 }
 
-std::vector<Image> Image::all() {
-  std::vector<Image> images;
+std::optional<Image> Image::at(std::size_t index) {
+  std::optional<Image> found;
   iterate([&](const dl_phdr_info& info) {
-    images.push_back(Image(info));
-    return false;
+    if (index-- == 0) found = Image(info);
+    return found.has_value();
   });
-  return images;
+  return found;
 }
 
 std::optional<Image> Image::containing(const void* address) {
@@ -91,7 +91,7 @@ std::optional<std::span<const unsigned char>> Image::note(std::string_view owner
   return std::nullopt;
 }
 
-void Image::each_import(const std::function<void(const Import&)>& visit) const {
+void Image::each_import(void (*visit)(const Import&, void*), void* data) const {
   const auto* dynamic = header(PT_DYNAMIC);
   if (!dynamic) return;
   std::array<std::uintptr_t, DT_NUM> values{};
@@ -109,9 +109,16 @@ void Image::each_import(const std::function<void(const Import&)>& visit) const {
       if (!holds_plain_address(relocation)) continue;
       const auto& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       visit({names + symbol.st_name, reinterpret_cast<void**>(bias_ + relocation.r_offset),
-             symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_WEAK});
+             symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_WEAK},
+            data);
     }
   }
+}
+
+bool Image::imports(std::string_view symbol) const {
+  bool found = false;
+  each_import([&](const Import& import) { found |= import.name == symbol; });
+  return found;
 }
 
 bool Image::redirect(const Import& import, void* target) const {

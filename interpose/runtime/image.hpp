@@ -1,10 +1,10 @@
-// The ELF files that are loaded into this process, read from memory.
+// The ELF files that are loaded into this process, read from memory. The front uses image.cpp too,
+// so that file needs nothing of libstdc++.
 #pragma once
 
 #include <link.h>
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -22,7 +22,12 @@ class Image {
     bool weak;
   };
 
-  static std::vector<Image> all();
+  static std::optional<Image> at(std::size_t index);  // the program is the first
+  static std::vector<Image> all() {
+    std::vector<Image> images;
+    while (const auto image = at(images.size())) images.push_back(*image);
+    return images;
+  }
   static std::optional<Image> containing(const void* address);
   // How many files the process has unloaded.
   static std::uint64_t unloads();
@@ -35,12 +40,18 @@ class Image {
 
   std::optional<std::span<const unsigned char>> note(std::string_view owner,
                                                      std::uint32_t type) const;
-  void each_import(const std::function<void(const Import&)>& visit) const;
+  template <class Visit>
+  void each_import(Visit visit) const {
+    each_import([](const Import& import, void* data) { (*static_cast<Visit*>(data))(import); },
+                &visit);
+  }
+  bool imports(std::string_view symbol) const;
   // Makes an import lead elsewhere, also where the dynamic linker has since made it read-only.
   bool redirect(const Import& import, void* target) const;
 
  private:
   explicit Image(const dl_phdr_info& info);
+  void each_import(void (*visit)(const Import&, void*), void* data) const;
   const ElfW(Phdr) * header(std::uint32_t type) const;
 
   std::string_view name_;

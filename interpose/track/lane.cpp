@@ -66,7 +66,7 @@ Tally& Lane::find_tally(const Routine& routine, Caller caller) {
   const runtime::Discreet discreet;
   const int depth = runtime::options().stack_depth;
   if (!tally) {
-    Unwound stack = unwind(caller, depth, stacks.modules);
+    Unwound stack = unwind(routine, caller, depth, stacks.modules);
     tally = &tally_of(intern_site(routine, stack.frames, stack.truncated));
     tally->from_python = !stack.frames.empty() && owner(stack.frames.front()) == Owner::mpi4py;
     stacks.remember(routine, caller, std::move(stack.words), *tally);

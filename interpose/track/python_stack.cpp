@@ -62,12 +62,9 @@ class Locked {
   Object *type_ = nullptr, *value_ = nullptr, *traceback_ = nullptr;
 };
 
-}  // namespace
-
-PythonStack python_stack(int depth) {
-  static const Python python;
+PythonStack running_frames(const Python& python, int depth) {
   PythonStack result;
-  if (!python.usable || python.initialized() == 0 || !python.this_thread()) return result;
+  if (python.initialized() == 0 || !python.this_thread()) return result;
   const Locked locked(python);
 
   using Owned = std::unique_ptr<Object, void (*)(Object*)>;
@@ -94,6 +91,17 @@ PythonStack python_stack(int depth) {
     outer = get(frame, "f_back");
   }
   return result;
+}
+
+}  // namespace
+
+PythonStack python_stack(int depth) {
+  static const Python python;
+  if (!python.usable) return {};
+  PythonStack stack = running_frames(python, depth);
+  // As when mpi4py finalizes MPI, after the interpreter has shut down.
+  if (stack.frames.empty()) stack.frames.push_back({&python_function("<mpi4py>", "<exit>"), 0});
+  return stack;
 }
 
 }  // namespace mpireq::track

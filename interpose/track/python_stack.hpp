@@ -8,7 +8,7 @@
 namespace mpireq::track {
 
 struct PythonStack {
-  std::vector<state::Frame> frames;  // innermost first; none if no Python code is running
+  std::vector<state::Frame> frames;  // innermost first; none if the interpreter is not CPython
   bool truncated = false;
 };
 

@@ -24,6 +24,7 @@ struct Files {
   std::string output;
   std::string stem;
   std::string state;  // empty if there is none
+  bool reported = false;
 };
 Files& files = *new Files;
 
@@ -139,7 +140,9 @@ bool take_turn(const char* topic, int most) {
 bool write_final_report() {
   const runtime::Discreet discreet;
   const format::RankReport report = format::read_state(arena.segments(), true);
-  if (write_report(files.output, report) && !files.state.empty()) unlink(files.state.c_str());
+  if (files.reported) unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
+  files.reported = write_report(files.output, report);
+  if (files.reported && !files.state.empty()) unlink(files.state.c_str());
   return !report.findings.empty();
 }
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "interpose/track/callers.hpp"
+
 namespace mpireq::track {
 namespace {
 
@@ -69,14 +71,18 @@ bool keeps_frame_pointer(const Position& frame, const Position& outer) {
 
 }  // namespace
 
-Unwound unwind(Caller caller, int depth, ModuleCache& modules) {
+Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& modules) {
   Unwound result;
+  SiteStart start(routine, caller);
   const auto add = [&](std::uintptr_t address) {
     const state::Frame frame = modules.frame(address);
-    const bool passes_on = result.frames.empty() && owner(frame) == Owner::binding;
-    if (!passes_on && owner(frame) != Owner::tool) result.frames.push_back(frame);
+    if (result.frames.empty() ? start.is_at(address, owner(frame)) : owner(frame) != Owner::tool) {
+      result.frames.push_back(frame);
+    }
   };
-  add(caller.return_address);
+  // A routine of MPI's that ends in a call to another returns straight to its wrapper.
+  const bool from_wrapper = owner(modules.frame(caller.return_address)) == Owner::tool;
+  add(from_wrapper ? reinterpret_cast<std::uintptr_t>(mpi_library_address) : caller.return_address);
 
   unw_context_t context;
   unw_cursor_t cursor;

@@ -23,7 +23,7 @@ struct Unwound {
 };
 
 // A stack that cannot be followed ends early: it always has the direct caller.
-Unwound unwind(Caller caller, int depth, ModuleCache& modules);
+Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& modules);
 
 // Drops what libunwind remembers of code that may have been unloaded.
 void forget_unwind_tables();
