@@ -2,6 +2,7 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/include/${header}" COPYONLY)
 endforeach()
+configure_file(python/mpireq.py "${MPIREQ_LIB_DIR}/mpireq/python/mpireq.py" COPYONLY)
 
 add_library(mpireq_headers INTERFACE)
 add_library(mpireq::headers ALIAS mpireq_headers)
