@@ -1,0 +1,6 @@
+mpireq_mpi_test(jobs.lifecycle test_lifecycle.py)
+mpireq_mpi_test(jobs.cxx test_cxx.py)
+mpireq_mpi_test(jobs.neighbours test_neighbours.py)
+mpireq_mpi_test(jobs.back_ends test_back_ends.py)
+list(GET MPIREQ_MPIS 0 mpi)
+mpireq_python_test(jobs.without_mpi test_without_mpi.py MPI ${mpi})

@@ -1,0 +1,36 @@
+/* Routines that some MPIs lack, found by weak symbols. It leaks one request. */
+#include "scenario.h"
+
+int MPIX_Barrier_init(MPI_Comm communicator, MPI_Info info, MPI_Request* request);
+int MPI_Buffer_iflush(MPI_Request* request);
+int MPI_Isendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, int send_tag,
+                          int from, int receive_tag, MPI_Comm communicator, MPI_Request* request);
+#pragma weak MPIX_Barrier_init
+#pragma weak MPI_Buffer_iflush
+#pragma weak MPI_Isendrecv_replace
+
+static void newest_routine(void) {
+  static char buffer[1024];
+  MPI_Request request;
+  int value = 0;
+  if (MPI_Buffer_iflush) {
+    MPI_Buffer_attach(buffer, sizeof buffer);
+    MPI_Buffer_iflush(&request);
+  } else if (MPI_Isendrecv_replace) {
+    MPI_Isendrecv_replace(&value, 1, MPI_INT, 0, 0, 0, 0, MPI_COMM_SELF, &request);
+  } else {
+    MPI_Ibarrier(MPI_COMM_SELF, &request);
+  }
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+int main(int argc, char** argv) {
+  MPI_Request request;
+  printf("%d %d %d\n", !MPIX_Barrier_init, !MPI_Buffer_iflush, !MPI_Isendrecv_replace);
+  MPI_Init(&argc, &argv);
+  exchange(MPI_COMM_WORLD);
+  SCENARIO(newest_routine);
+  MPI_Isend(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request); /* BLAME */
+  MPI_Finalize();
+  return 0;
+}

@@ -1,0 +1,76 @@
+#include "scenario.h"
+
+#if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
+static MPI_Session open_and_use(void) {
+  MPI_Session session;
+  MPI_Group group;
+  MPI_Comm communicator;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+  MPI_Comm_create_from_group(group, "ring", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &communicator);
+  MPI_Group_free(&group);
+  exchange(communicator);
+  MPI_Comm_free(&communicator);
+  return session;
+}
+
+static void alone(void) {
+  MPI_Session session = open_and_use();
+  MPI_Session_finalize(&session);
+}
+
+static void reopened(void) {
+  alone();
+  alone();
+}
+
+static void world(void) {
+  MPI_Init(NULL, NULL);
+  exchange(MPI_COMM_WORLD);
+  MPI_Finalize();
+}
+
+static void around_init(void) {
+  MPI_Session session = open_and_use();
+  world();
+  MPI_Session_finalize(&session);
+}
+
+static void within_init(void) {
+  MPI_Init(NULL, NULL);
+  alone();
+  exchange(MPI_COMM_WORLD);
+  MPI_Finalize();
+}
+
+static void after_finalize(void) {
+  world();
+  alone();
+}
+
+static void leak(void) {
+  MPI_Session session;
+  MPI_Group group;
+  MPI_Comm communicator;
+  MPI_Request request;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+  MPI_Comm_create_from_group(group, "leak", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &communicator);
+  MPI_Isend(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, communicator, &request); /* BLAME */
+  MPI_Comm_free(&communicator);
+  MPI_Group_free(&group);
+  MPI_Session_finalize(&session);
+}
+
+int main(int argc, char** argv) {
+  SCENARIO(alone);
+  SCENARIO(reopened);
+  SCENARIO(around_init);
+  SCENARIO(within_init);
+  SCENARIO(after_finalize);
+  SCENARIO(leak);
+  return 0;
+}
+#else
+int main(void) { return 1; }
+#endif

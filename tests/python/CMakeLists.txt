@@ -1,0 +1,1 @@
+mpireq_mpi_test(python test_python.py)

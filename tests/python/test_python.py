@@ -1,0 +1,81 @@
+"""mpi4py jobs, and the module mpireq. TEST_PYTHON names an interpreter other than the MPI's own."""
+
+import functools
+import os
+import re
+import runpy
+import subprocess
+from pathlib import Path
+
+from support import job
+from support.preloaded import PreloadedTest, place_of, places
+
+RANKS = Path(__file__).with_name("ranks.py")
+MODULES = job.BUILD / "lib/mpireq/python"
+PYTHON = os.environ.get("TEST_PYTHON") or Path(job.CC).with_name("python3")
+COMMAND = ["env", f"PYTHONPATH={MODULES}", PYTHON, "-B", RANKS]
+
+
+@functools.lru_cache()
+def mpi_of_mpi4py():
+    script = ("import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI; "
+              "name, version = MPI.get_vendor(); print(name, '-%d.%d.%d' % version)")
+    found = subprocess.run(["env", PYTHON, "-c", script], capture_output=True, text=True,
+                           timeout=job.LIMIT)
+    return "".join(found.stdout.lower().split())
+
+
+class PythonTest(PreloadedTest):
+    def setUp(self):
+        super().setUp()
+        if mpi_of_mpi4py() != job.MPI:
+            self.skipTest(f"{PYTHON} has no mpi4py for {job.MPI}")
+
+    def test_sites_are_python_lines_with_their_callers(self):
+        self.preloaded(*COMMAND, "sites")
+        view = self.assert_clean({"irecv": 3, "isend": 3})
+        self.assert_created_at(view, places(RANKS, "# EXCHANGE") | places(RANKS, "# PICKLE"))
+        stacks = [site["stack"] for site in view["sites"]
+                  if site["stack"][0]["function"] == "exchange"]
+        self.assertEqual({place_of(stack[1:]) for stack in stacks}, places(RANKS, "# CALLER"))
+
+    def test_leak_is_at_the_python_line(self):
+        self.preloaded(*COMMAND, "leak")
+        self.assert_one_leak(places(RANKS, "# BLAME"))
+
+    def test_threads(self):
+        self.preloaded(*COMMAND, "threads")
+        view = self.assert_clean({"irecv": 15, "isend": 15})
+        self.assert_created_at(view, places(RANKS, "# EXCHANGE"))
+
+    def test_calls_from_a_callback_and_while_handling_an_exception(self):
+        self.preloaded(*COMMAND, "callbacks")
+        view = self.view()
+        self.assertEqual([(each["check"], each["severity"]) for each in view["findings"]],
+                         [("mpi-error", "warning")])
+        self.assertEqual([rank["requests"]["completed"] for rank in view["ranks"]], [4, 4])
+
+    def test_queries_and_wrapping(self):
+        self.preloaded(*COMMAND, "queries")
+        self.assert_clean({"irecv": 1, "isend": 1, "collective": 1, "persistent": 1,
+                           "generalized": 1})
+
+    def test_queries_without_the_library(self):
+        self.execute([*job.launcher(1), *COMMAND, "not_loaded"])
+
+    def test_routines_that_the_mpi_may_lack(self):
+        bare = self.execute([*job.launcher(2), *COMMAND, "newer_routines"]).stdout
+        self.assertIn("large count ran", bare)
+        self.assertEqual(self.preloaded(*COMMAND, "newer_routines").stdout, bare)
+        self.assertEqual(self.view()["findings"], [])
+
+    def test_names_are_those_of_c(self):
+        module = runpy.run_path(MODULES / "mpireq.py")
+        header = (job.BUILD / "include/mpireq/kinds.h").read_text()
+        for table in ("KIND", "FLAVOR"):
+            constants = re.findall(rf"MPIREQ_{table}_(\w+) = (\d+)", header)
+            self.assertEqual(dict(enumerate(module[f"{table}S"])),
+                             {int(value): name.lower() for name, value in constants})
+
+
+job.main()
