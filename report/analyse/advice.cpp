@@ -27,7 +27,7 @@ std::optional<Advice> waited_at_once(const Job& job, const Site& site) {
   if (!site.requests || site.requests->samples < 4) return std::nullopt;
   const auto& requests = *site.requests;
   const double at_once = ratio(requests.waited_at_once, requests.samples);
-  if (at_once < nearly_all) return std::nullopt;
+  if (at_once < 0.75) return std::nullopt;  // a first call is slow, and may be one of few
   const double share = share_of_run(job, site, requests.wait_ns);
   if (share < 0.05) return std::nullopt;
   return Advice{
