@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "interpose/checks/findings.hpp"
+#include "interpose/checks/inspection.hpp"
 #include "interpose/track/rank.hpp"
 #include "report/format/rank_activity.hpp"
 
@@ -102,6 +103,9 @@ bool check_use(const track::Tally& by, Use use, const track::Request& request) {
   Accusation accusation = refusal(by, use, a_request(state_matters ? state : "", noun(creator)));
   // The standard speaks only of cancelling what is pending. Some libraries refuse this; none harms.
   if (use == Use::cancel && !request.active()) accusation.severity = Severity::warning;
+  if (use == Use::free && request.has(state::flag::complete) && completion_was_inspected) {
+    accusation.severity = Severity::warning;
+  }
   record(std::move(accusation).about(request));
   return false;
 }
@@ -109,8 +113,10 @@ bool check_use(const track::Tally& by, Use use, const track::Request& request) {
 bool check_use(const track::Tally& by, Use use, const track::SharedValue& value) {
   const int kind = value.kind;
   if (accepted(kind, 0, use) & active) return true;
-  record(
-      refusal(by, use, a_request("", format::request_noun(mpireq_kind_name(kind), false, false))));
+  Accusation accusation =
+      refusal(by, use, a_request("", format::request_noun(mpireq_kind_name(kind), false, false)));
+  if (use == Use::free && completion_was_inspected) accusation.severity = Severity::warning;
+  record(std::move(accusation));
   return false;
 }
 

@@ -1,5 +1,6 @@
 #include "interpose/mpi/inquiries.hpp"
 
+#include "interpose/checks/inspection.hpp"
 #include "interpose/mpi/requests.hpp"
 
 namespace mpireq::mpi {
@@ -28,6 +29,7 @@ track::Request* usable(Scope& scope, const Inquiry& arguments, Use use, bool mus
 void seen_complete(const track::Watch& watch, int index) {
   const bool inside = index >= 0 && static_cast<std::size_t>(index) < watch.size();
   track::Request* request = inside ? watch[index].request() : nullptr;
+  if (!checks::completion_was_inspected) checks::completion_was_inspected = true;
   if (request && request->active()) request->set(state::flag::complete);
 }
 

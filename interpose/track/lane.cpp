@@ -71,8 +71,8 @@ Tally& Lane::find_tally(const Routine& routine, Caller caller) {
     tally->from_python = !stack.frames.empty() && owner(stack.frames.front()) == Owner::mpi4py;
     stacks.remember(routine, caller, std::move(stack.words), *tally);
   }
-  const PythonStack stack = tally->from_python ? python_stack(depth) : PythonStack();
-  if (stack.frames.empty()) return *tally;
+  if (!tally->from_python) return *tally;
+  const PythonStack stack = python_stack(depth);
   return tally_of(intern_site(routine, stack.frames, stack.truncated));
 }
 

@@ -1,5 +1,6 @@
 #include "interpose/track/modules.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
@@ -46,7 +47,10 @@ Owner owner_of(const Image& image, std::string_view path) {
                              "libmpi_cxx", "libmpicxx", "libmpichcxx", "libmpi_java"}) {
     if (name.starts_with(prefix)) return Owner::binding;
   }
-  return path.find("/mpi4py/MPI.") != std::string_view::npos ? Owner::mpi4py : Owner::program;
+  // The interpreter itself seems to call MPI where mpi4py ends in a tail call.
+  const bool python = path.find("/mpi4py/MPI.") != std::string_view::npos ||
+                      name.starts_with("python3") || name.starts_with("libpython3");
+  return python && dlsym(RTLD_DEFAULT, "PyEval_GetFrame") ? Owner::mpi4py : Owner::program;
 }
 
 const Module& module_of(const Image& image) {

@@ -64,7 +64,7 @@ class Locked {
 
 PythonStack running_frames(const Python& python, int depth) {
   PythonStack result;
-  if (python.initialized() == 0 || !python.this_thread()) return result;
+  if (!python.usable || python.initialized() == 0 || !python.this_thread()) return result;
   const Locked locked(python);
 
   using Owned = std::unique_ptr<Object, void (*)(Object*)>;
@@ -97,7 +97,6 @@ PythonStack running_frames(const Python& python, int depth) {
 
 PythonStack python_stack(int depth) {
   static const Python python;
-  if (!python.usable) return {};
   PythonStack stack = running_frames(python, depth);
   // As when mpi4py finalizes MPI, after the interpreter has shut down.
   if (stack.frames.empty()) stack.frames.push_back({&python_function("<mpi4py>", "<exit>"), 0});

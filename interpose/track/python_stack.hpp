@@ -8,7 +8,7 @@
 namespace mpireq::track {
 
 struct PythonStack {
-  std::vector<state::Frame> frames;  // innermost first; none if the interpreter is not CPython
+  std::vector<state::Frame> frames;  // innermost first; at least one
   bool truncated = false;
 };
 

@@ -31,7 +31,9 @@ const Site& intern_site(const Routine& routine, std::span<const state::Frame> fr
     site->traits = routine.traits;
     site->kind = routine.kind;
     site->truncated = truncated;
-    site->internal = !frames.empty() && owner(frames.front()) == Owner::mpi;
+    // The C stack of a call from mpi4py only leads to its Python stack, and is no site to show.
+    const Owner caller = frames.empty() ? Owner::program : owner(frames.front());
+    site->internal = caller == Owner::mpi || caller == Owner::mpi4py;
     site->called = &routine;
     return site;
   }));

@@ -70,6 +70,12 @@ class WorldTest(PreloadedTest):
         self.assertEqual(calls(view), {"MPI_Ibarrier": 2, "MPI_Wait": 2, "MPI_Finalize": 2})
         self.assert_created_at(view, places(HERE / "world.c", "FINALIZE"))
 
+    def test_freeing_a_collective_that_was_seen_complete_is_only_a_warning(self):
+        self.skip_unless_it_runs_bare(self.program, "free_after_status")
+        self.preloaded(self.program, "free_after_status")
+        self.assertEqual({(each["check"], each["severity"]) for each in self.view()["findings"]},
+                         {("wrong-kind", "warning")})
+
     def test_fork_and_system(self):
         self.preloaded(self.program, "children")
         self.assert_clean({"irecv": 2, "isend": 1})

@@ -74,6 +74,16 @@ static void tail_calls(void) {
   at_finalize(end_in_barrier);
 }
 
+/* On two ranks the barrier has a handle of its own; alone, it may share one. */
+static void free_after_status(void) {
+  const MPI_Comm communicators[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
+  for (int i = 0; i < 2; ++i) {
+    MPI_Ibarrier(communicators[i], &pending);
+    for (int done = 0; !done;) MPI_Request_get_status(pending, &done, MPI_STATUS_IGNORE);
+    MPI_Request_free(&pending);
+  }
+}
+
 static void children(void) {
   int status = -1;
   MPI_Irecv(&inbox, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &pending);
@@ -138,6 +148,7 @@ int main(int argc, char** argv) {
   SCENARIO(threads);
   SCENARIO(callbacks);
   SCENARIO(tail_calls);
+  SCENARIO(free_after_status);
   SCENARIO(children);
   SCENARIO(spawn);
   SCENARIO(files);

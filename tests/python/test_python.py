@@ -35,6 +35,8 @@ class PythonTest(PreloadedTest):
         self.preloaded(*COMMAND, "sites")
         view = self.assert_clean({"irecv": 3, "isend": 3})
         self.assert_created_at(view, places(RANKS, "# EXCHANGE") | places(RANKS, "# PICKLE"))
+        self.assertEqual({site["stack"][0]["file"] for site in view["sites"]},
+                         {str(RANKS), "<mpi4py>"})
         stacks = [site["stack"] for site in view["sites"]
                   if site["stack"][0]["function"] == "exchange"]
         self.assertEqual({place_of(stack[1:]) for stack in stacks}, places(RANKS, "# CALLER"))
