@@ -16,6 +16,15 @@ bool Completer::sweep_persistent() {
   return any_active_;
 }
 
+void Completer::interrupted() {
+  sweep_nulled();
+  // Under the standard ABI, MPICH ends a request well before it writes the handle back.
+  for (std::size_t index = 0; index < watch_.size(); ++index) {
+    track::Request* request = watch_[index].request();
+    if (request && request->active()) request->set(state::flag::doubtful);
+  }
+}
+
 void Completer::failed(const track::Call& call, const Requests& arguments, int result) {
   const auto request_at = [&](int index) {
     const bool inside = index >= 0 && static_cast<std::size_t>(index) < watch_.size();

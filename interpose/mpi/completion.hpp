@@ -46,6 +46,8 @@ class Completer {
   // MPI has found none active. MPICH says so of a started persistent receive from MPI_PROC_NULL.
   bool sweep_persistent();
   void failed(const track::Call& call, const Requests& arguments, int result);
+  // An exception has left the call.
+  void interrupted();
 
  private:
   static bool is_done(const track::Request& request) { return request.has(state::flag::complete); }
@@ -112,6 +114,21 @@ class Completer {
   bool any_active_ = false;
 };
 
+// Returns call(). If an exception leaves it instead, as from an error handler, runs unwound().
+template <class Call, class Unwound>
+int call_or(Call call, Unwound unwound) {
+  struct Guard {
+    Unwound& unwound;
+    bool returned = false;
+    ~Guard() {
+      if (!returned) guarded(unwound);
+    }
+  } guard{unwound};
+  const int result = call();
+  guard.returned = true;
+  return result;
+}
+
 enum class Outcome : std::uint8_t { not_yet, completed, none_active };
 
 // judge(completer, watch) gives the outcome of a call that succeeded.
@@ -132,8 +149,16 @@ int complete(const Routine& routine, Caller caller, const Requests& arguments, C
       checks::found_no_active_request(scope.lane, scope.tally, arguments.handles);
     }
   };
+  const Scope* entered = nullptr;
+  const auto before = [&](Scope& scope) {
+    watch = &take_in(scope, arguments);
+    entered = &scope;
+  };
+  const auto unwound = [&] {
+    if (entered) Completer(*entered, *watch, arguments).interrupted();
+  };
   return intercept_any_result(
-      routine, caller, [&](Scope& scope) { watch = &take_in(scope, arguments); }, forward, after);
+      routine, caller, before, [&] { return call_or(forward, unwound); }, after);
 }
 
 template <class Call>

@@ -24,6 +24,7 @@ using track::header;
 const front::Front* loaded_by = nullptr;
 std::mutex mutex;  // threads may open and close sessions at once
 bool reported = false;
+bool exiting = false;
 
 track::Identity ask_identity(bool by_session) {
   track::Identity identity{.thread_level = 3, .mpi = loaded_by->library_version};
@@ -86,13 +87,14 @@ void stop_tracking(bool for_good) {
   checks::stop_watchdog();
   track::update_times();
   header->end = End::finalized;
-  if (for_good) report();
+  if (for_good || exiting) report();
 }
 
 [[gnu::destructor]] void at_exit() {
+  exiting = true;
   if (!header || header->pid != getpid() || reported) return;
   if (header->end == End::finalized) return guarded(report);
-  // A later destructor may yet call MPI_Finalize.
+  // A later destructor may yet call MPI_Finalize, or close the last session.
   if (header->end == End::running) header->end = End::exit_called;
   track::update_times();
 }

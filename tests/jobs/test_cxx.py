@@ -22,6 +22,12 @@ class CxxTest(PreloadedTest):
         self.preloaded(self.built(HERE / "unwinding.cpp"), "exceptions")
         self.assertEqual(self.check_no_error(), [{"irecv": 3, "isend": 3}] * 2)
 
+    def test_request_that_ended_in_an_exception_is_no_leak(self):
+        self.preloaded(self.built(HERE / "unwinding.cpp"), "failed_wait")
+        view = self.view()
+        self.assertEqual([each for each in view["findings"] if each["severity"] == "error"], [])
+        self.assertEqual([rank["requests"]["created"] for rank in view["ranks"]], [1, 1])
+
     def test_thread_is_cancelled_within_a_call_and_not_before(self):
         self.preloaded(self.built(HERE / "unwinding.cpp"), "cancellation")
         self.assertEqual(self.check_no_error(), [{"irecv": 2, "isend": 3}] * 2)

@@ -14,11 +14,11 @@ def exchanges(count, **others):
 
 
 class SessionTest(PreloadedTest):
-    def run_scenario(self, name):
+    def run_scenario(self, name, preload=()):
         program = self.built(HERE / "sessions.c")
         if self.execute([program], status=None).returncode != 0:
             self.skipTest("this MPI has no MPI Sessions")
-        command = [*job.launcher(2), *self.inside(), program, name]
+        command = [*job.launcher(2), *self.inside(*preload), program, name]
         result = self.execute(command, status=None)
         if result.returncode != 0:
             self.skip_unless_it_runs_bare(program, name)
@@ -32,6 +32,12 @@ class SessionTest(PreloadedTest):
     def test_leak_in_a_session(self):
         self.run_scenario("leak")
         self.assert_one_leak(places(HERE / "sessions.c", "BLAME"))
+
+    def test_held_by_a_library_from_its_constructor_to_its_destructor(self):
+        library = self.built(HERE / "late_library.c", "-shared", "-fPIC", name="late_library.so")
+        self.run_scenario("alone", preload=[job.LIBRARY, library])
+        self.assert_clean(exchanges(1))
+        self.assertEqual([path.suffix for path in self.output.glob("[!.]*")], [".json"] * 2)
 
     def test_reopened(self):
         self.run_scenario("reopened")

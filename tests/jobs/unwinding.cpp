@@ -41,6 +41,25 @@ void exceptions() {
   }
 }
 
+// MPI has ended the request by the time that it calls the handler.
+void failed_wait() {
+  set_handler(throw_refusal);
+  int rank = 0;
+  int inbox = 0;
+  const int too_long[2] = {};
+  MPI_Request request;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Irecv(&inbox, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, &request);
+  MPI_Send(too_long, 2, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+  bool thrown = false;
+  try {
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  } catch (const Refused&) {
+    thrown = true;
+  }
+  EXPECT(thrown);
+}
+
 void test_cancel(MPI_Comm* /*communicator*/, int* /*code*/, ...) { pthread_testcancel(); }
 
 // The tool's first sight of a thread and of a site must not act on the pending cancellation.
@@ -72,6 +91,7 @@ int main(int argc, char** argv) {
   int level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
   SCENARIO(exceptions);
+  SCENARIO(failed_wait);
   SCENARIO(cancellation);
   MPI_Finalize();
 }
