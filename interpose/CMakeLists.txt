@@ -28,11 +28,11 @@ target_link_libraries(
   mpireq_tracker PUBLIC mpireq_format fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} gcc_s
                         PkgConfig::MPIREQ_UNWIND)
 
-file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp check_mode/*.cpp)
 foreach(mpi IN LISTS MPIREQ_MPIS)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
   set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"
-                "${folder}/library_features.hpp")
+                "${folder}/library_features.hpp" "${folder}/check_layer.cpp")
   add_custom_command(
     OUTPUT ${generated}
     COMMAND ${generate} back-end "${folder}" "${CMAKE_C_COMPILER}" ${MPIREQ_MPI_${mpi}_CFLAGS}

@@ -76,6 +76,10 @@ void check_freed_receive(const track::Tally& by, const track::Request& request) 
 }  // namespace
 
 void stale_handle(const track::Tally& by, std::int64_t position) {
+  if (!stale_handles_named_beneath) unknown_handle(by, position);
+}
+
+void unknown_handle(const track::Tally& by, std::int64_t position) {
   if (track::header->incomplete != 0) return;
   const auto which = position < 0 ? "a handle" : fmt::format("a handle, at index {},", position);
   record({Check::stale_handle, by.site,

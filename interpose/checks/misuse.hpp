@@ -14,6 +14,9 @@ enum class Use : std::uint8_t { start, cancel, free, make_ready, ask_arrived, ma
 
 // `position` is in the call's array, or negative if it takes one handle.
 void stale_handle(const track::Tally& by, std::int64_t position);
+// Under --check, the layer beneath knows the handle's past, and reports in place of stale_handle().
+inline bool stale_handles_named_beneath = false;
+void unknown_handle(const track::Tally& by, std::int64_t position);
 void never_started(const track::Tally& by, const track::Request& request);
 
 // Each returns whether the standard allows it.

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import Iterable, List
 
+import check_layer
 import header
 from routines import ARGUMENTS, FAMILIES, HOT, LIFECYCLE, Family, names_of
 
@@ -25,7 +26,7 @@ def lines(each: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in each)
 
 
-def wrapper(name: str, family: Family, types: List[str]) -> str:
+def start_of_wrapper(name: str, family: Family, types: List[str]) -> str:
     roles = family.roles.split()
     if len(roles) != len(types):
         sys.exit(f"{name} has {len(types)} parameters, but routines.py gives {len(roles)} roles")
@@ -35,13 +36,18 @@ def wrapper(name: str, family: Family, types: List[str]) -> str:
                  for role in both.split("+") if role != "_"]
     traits = " | ".join(f"trait::{trait}" for trait in family.traits.split()) or "0"
     kind = f"MPIREQ_KIND_{family.kind.upper()}" if family.kind else "0"
+    return lines([f'  static constexpr track::Routine routine{{"{name}", {kind}, {traits}}};',
+                  f"  {STRUCT_OF[family.handler]} arguments;",
+                  *(f"  arguments.{setting};" for setting in settings)])
+
+
+def wrapper(name: str, family: Family, types: List[str]) -> str:
+    parameters = [f"p{position}" for position in range(len(types))]
     hot = "[[gnu::flatten, gnu::hot]] " if member(name).replace("_c", "") in HOT else ""
     declarations = ", ".join(f"{type} {parameter}" for type, parameter in zip(types, parameters))
     return f"""
 {hot}int wrap_{name}({declarations}) {{
-  static constexpr track::Routine routine{{"{name}", {kind}, {traits}}};
-  {STRUCT_OF[family.handler]} arguments;
-{lines(f"  arguments.{setting};" for setting in settings)}\
+{start_of_wrapper(name, family, types)}\
   return {family.handler}(routine, MPIREQ_CALLER, arguments,
                           [=] {{ return real.{member(name)}({", ".join(parameters)}); }});
 }}
@@ -76,6 +82,36 @@ const std::span<const char* const> unwrapped_routines = others;
 """
 
 
+def check_layer_source(mpi: header.Header) -> str:
+    layered = {name: family for name, family in TABLE.items()
+               if name in mpi.routines and check_layer.is_layered(family)}
+    wrappers = (check_layer.wrapper(name, member(name), family, mpi.routines[name],
+                                    start_of_wrapper(name, family, mpi.routines[name]))
+                for name, family in layered.items())
+    entries = (f"    {{reinterpret_cast<void**>(&real.{member(name)}), "
+               f"reinterpret_cast<void*>(&check_{name})}}," for name in layered)
+    return f"""{BANNER}#include "interpose/check_mode/handlers.hpp"
+
+namespace mpireq::check_mode {{
+namespace {{
+
+using namespace mpi;
+{"".join(wrappers)}
+const Entry table[] = {{
+{lines(entries)}}};
+
+const std::vector<const char*> others = {{
+{lines(f'    "P{name}",' for name in check_layer.unseen_handles(mpi, TABLE))}}};
+
+}}  // namespace
+
+const std::span<const Entry> entries = table;
+const std::span<const char* const> unlayered_routines = others;
+
+}}  // namespace mpireq::check_mode
+"""
+
+
 def library_list(mpi: header.Header) -> str:
     return BANNER + lines([*(f"ROUTINE({member(name)}, P{name})" for name in mpi.routines),
                            *(f"OBJECT({name})" for name in mpi.objects),
@@ -97,6 +133,7 @@ def main(arguments: List[str]) -> None:
         f"{BANNER}#define MPIREQ_HAS_SESSIONS {int('MPI_Session_init' in mpi.routines)}\n")
     (folder / "library_contents.inc").write_text(library_list(mpi))
     (folder / "wrappers.cpp").write_text(wrappers_source(mpi))
+    (folder / "check_layer.cpp").write_text(check_layer_source(mpi))
 
 
 if __name__ == "__main__":

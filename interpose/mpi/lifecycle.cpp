@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "interpose/check_mode/layer.hpp"
 #include "interpose/checks/growth.hpp"
 #include "interpose/checks/watchdog.hpp"
 #include "interpose/mpi/creation.hpp"
@@ -49,6 +50,7 @@ void open_state(bool by_session) {
   if (runtime::options().check || program_asks_for_details()) identity_wanted = true;
   admit_blind_spots(*loaded_by);
   watch_for_fatal_errors();
+  if (runtime::options().check) check_mode::install(*loaded_by);
   // A child shares the mapped state, and must leave it alone.
   pthread_atfork(nullptr, nullptr, [] { route(Routed::nothing); });
 }

@@ -27,6 +27,7 @@ struct Route {
   void* wrapper;
   void* past;
   bool lifecycle;
+  void** real;
 };
 
 std::vector<Route>& routes = *new std::vector<Route>;
@@ -41,7 +42,7 @@ bool is_neighbour(const Tool* tool, std::string_view routine) {
 void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* const* next,
                    Tools& tools) {
   const auto take = [&](front::Name name) {
-    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.lifecycle});
+    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.lifecycle, binding.real});
     *binding.real = next[name];
   };
   const char* routine = binding.name + 1;
@@ -115,6 +116,23 @@ void route(Routed routed) {
     // Release: a thread that jumps to a wrapper sees the state that it needs.
     each.jump->store(wrapped ? each.wrapper : each.past, std::memory_order_release);
   }
+}
+
+void never_route_past(void** entry) {
+  for (Route& each : routes) {
+    if (each.real == entry) each.past = *entry;
+  }
+}
+
+bool takes_every_jump(const front::Front& front) {
+  for (std::size_t routine = 0; routine < front.count; ++routine) {
+    const std::atomic<void*>* jump = &front.jumps[routine][profiling];
+    if (front.next[routine][profiling] &&
+        std::ranges::find(routes, jump, &Route::jump) == routes.end()) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void give_up(const std::exception& error) noexcept {

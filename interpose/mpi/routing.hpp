@@ -24,6 +24,11 @@ enum class Routed { nothing, lifecycle, everything };
 void prepare_routes(const front::Front& front);
 void route(Routed routed);
 
+// For --check: calls that pass the wrapper still go where this entry of `real` now leads.
+void never_route_past(void** entry);
+// Whether every exported name that MPI has reaches a wrapper, if need be through another tool.
+bool takes_every_jump(const front::Front& front);
+
 // Where calls get past the wrappers, the report must not take its own blindness for a fault. The
 // first is for what is known when tracking starts; the second for what shows only when it is
 // called.

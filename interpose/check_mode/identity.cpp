@@ -1,0 +1,153 @@
+#include "interpose/check_mode/identity.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <deque>
+#include <unordered_map>
+
+#include "interpose/check_mode/handlers.hpp"
+#include "interpose/checks/misuse.hpp"
+#include "interpose/runtime/say.hpp"
+
+namespace mpireq::check_mode {
+namespace {
+
+constexpr std::size_t quarantine = 32'768;  // requests that must end before a token is used again
+constexpr std::size_t most_tokens = 262'144;
+
+bool tokens_are_safe = false;
+std::size_t token_count = 0;
+auto& identities = *new std::unordered_map<std::uint64_t, Identity>;
+auto& spent = *new std::deque<Identity*>;
+
+int empty_status(void* /*state*/, MPI_Status* status) {
+  status->MPI_SOURCE = MPI_ANY_SOURCE;
+  status->MPI_TAG = MPI_ANY_TAG;
+  library.Status_set_cancelled(status, 0);
+  return library.Status_set_elements(status, MPI_BYTE, 0);
+}
+
+int refuse(void* /*state*/, MPI_Status* /*status*/) {
+  runtime::say("a request was handed to MPI past mpireq, which --check cannot allow");
+  return MPI_ERR_REQUEST;
+}
+
+MPI_Request complete_request(MPI_Grequest_query_function* query) {
+  MPI_Request handle = MPI_REQUEST_NULL;
+  if (library.Grequest_start(
+          query, [](void*) -> int { return MPI_SUCCESS; },
+          [](void*, int) -> int { return MPI_SUCCESS; }, nullptr, &handle) != MPI_SUCCESS) {
+    throw std::runtime_error("MPI refused a generalized request");
+  }
+  library.Grequest_complete(handle);
+  return handle;
+}
+
+// Where handles are addresses, the conversions for Fortran follow them, so a token is an object of
+// MPI's. MPICH's integers just above the null handle are never valid, and cost it no request.
+template <class Handle>
+Handle new_token(Handle null, std::size_t number) {
+  if constexpr (std::is_pointer_v<Handle>) {
+    return complete_request(refuse);
+  } else {
+    return null + static_cast<Handle>(number);
+  }
+}
+
+Identity& enter(MPI_Request value, bool is_token) {
+  return identities[handle_bits(value)] = {value, is_token};
+}
+
+Identity* take_token(std::unique_lock<std::mutex>& lock) {
+  if (spent.size() > quarantine || (token_count == most_tokens && !spent.empty())) {
+    Identity* token = spent.front();
+    spent.pop_front();
+    return token;
+  }
+  if (token_count == most_tokens) {
+    track::note(
+        fmt::format("over {} requests were live: the rest kept MPI's handle values, so "
+                    "stale copies of those may go unnoticed",
+                    most_tokens));
+    return nullptr;
+  }
+  const std::size_t number = ++token_count;
+  lock.unlock();
+  MPI_Request value = new_token(MPI_REQUEST_NULL, number);
+  lock.lock();
+  return &enter(value, true);
+}
+
+}  // namespace
+
+void start_identity(const front::Front& front) {
+  tokens_are_safe = mpi::takes_every_jump(front) && track::header->incomplete == 0 &&
+                    std::ranges::none_of(unlayered_routines, [&](const char* name) {
+                      return dlsym(front.library, name) != nullptr;
+                    });
+  dlerror();
+  checks::stale_handles_named_beneath = tokens_are_safe;
+  if (!tokens_are_safe) {
+    track::note(
+        "some calls may reach MPI past mpireq, so --check leaves MPI's handle values as they are");
+  }
+}
+
+bool give_identity(const Call& call, Request& request, MPI_Request* variable) {
+  if (*variable == MPI_REQUEST_NULL) return false;
+  std::unique_lock lock(mutex);
+  // A call from within MPI may be that of a component, which looks into its requests.
+  Identity* identity = tokens_are_safe && call.outermost ? take_token(lock) : nullptr;
+  if (!identity) {
+    if (mpi::is_shared(*variable)) return false;
+    identity = &enter(*variable, false);
+  }
+  identity->request = &request;
+  request.identity = identity;
+  *variable = identity->value;
+  return true;
+}
+
+void withdraw_identity(const Call& call, Request& request) {
+  const std::lock_guard lock(mutex);
+  Identity& identity = *request.identity;
+  // MPI may have given a value of its own to another thread already.
+  if (identity.request != &request) return;
+  identity.request = nullptr;
+  if (!identity.is_token) return;
+  identity.created = request.site;
+  identity.ended = call.tally ? call.tally->site : nullptr;
+  identity.envelope = request.envelope;
+  if (request.unfinished) {
+    identity.unfinished = request.handle;
+  } else {
+    recycle(identity);
+  }
+}
+
+Identity* find_identity(MPI_Request value) {
+  const auto found = identities.find(handle_bits(value));
+  return found == identities.end() ? nullptr : &found->second;
+}
+
+void recycle(Identity& token) {
+  token.unfinished.reset();
+  spent.push_back(&token);
+}
+
+MPI_Request new_complete_request() { return complete_request(empty_status); }
+
+// Tokens that are objects of MPI's must not outlive it: a new session may follow.
+int finalize(Call& /*call*/, const mpi::Lifecycle& /*arguments*/, Forward forward) {
+  const int result = forward();
+  if constexpr (std::is_pointer_v<MPI_Request>) {
+    const std::lock_guard lock(mutex);
+    token_count -= spent.size();
+    for (const Identity* token : spent) identities.erase(handle_bits(token->value));
+    spent.clear();
+  }
+  return result;
+}
+
+}  // namespace mpireq::check_mode

@@ -1,0 +1,37 @@
+#include "interpose/check_mode/layer.hpp"
+
+#include <cstring>
+
+#include "interpose/check_mode/identity.hpp"
+
+namespace mpireq::check_mode {
+
+Call::Call(const Routine& called) : routine(called) {
+  const track::Call* innermost = nullptr;
+  int depth = 0;
+  for (const track::Call* call = track::this_lane ? track::this_lane->first_call : nullptr; call;
+       call = call->next()) {
+    if (call->busy == 0) continue;
+    innermost = call;
+    ++depth;
+  }
+  if (!innermost) return;
+  // The tracker makes calls of its own from within a wrapper.
+  track::Tally& by = innermost->site_tally();
+  if (!by.counted || std::strcmp(by.where().called->name, called.name) != 0) return;
+  tally = &by;
+  outermost = depth == 1;
+  frame = innermost->busy;
+}
+
+void install(const front::Front& front) {
+  library = mpi::real;
+  for (const Entry& entry : entries) {
+    if (!*entry.real) continue;
+    *entry.real = entry.wrapper;
+    mpi::never_route_past(entry.real);
+  }
+  start_identity(front);
+}
+
+}  // namespace mpireq::check_mode

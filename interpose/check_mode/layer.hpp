@@ -1,0 +1,47 @@
+// --check is a layer between the tracker and MPI. It takes over entries of `real`, so the default
+// mode runs none of its code.
+#pragma once
+
+#include <mutex>
+#include <span>
+
+#include "interpose/mpi/intercept.hpp"
+
+namespace mpireq::check_mode {
+
+using mpi::Forward;
+using mpi::guarded;
+using track::handle_bits;
+using track::Routine;
+namespace trait = state::trait;
+
+// What `real` held before: MPI itself. The layer's own calls go here.
+inline mpi::Library library;
+
+// Guards all of the layer's tables. It is never held over a call to MPI.
+inline constinit std::mutex mutex;
+
+// One call on its way through the layer.
+struct Call {
+  explicit Call(const Routine& called);
+
+  const Routine& routine;
+  track::Tally* tally = nullptr;  // null if MPI or the tool is the caller: never accuse those
+  bool outermost = false;         // not made from within another MPI call
+  std::uintptr_t frame = 0;       // of the tracker's wrapper: the program's frames lie above
+  MPI_Status** status = nullptr;  // the parameter, if any. MPI is given what it holds by then
+};
+
+// Once, after MPI has started and before any call is tracked.
+void install(const front::Front& front);
+
+// Generated: the entries of `real` that the layer takes over.
+struct Entry {
+  void** real;
+  void* wrapper;
+};
+extern const std::span<const Entry> entries;
+// Generated: routines that take a request, and that the table of routines lacks.
+extern const std::span<const char* const> unlayered_routines;
+
+}  // namespace mpireq::check_mode

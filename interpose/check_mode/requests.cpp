@@ -1,0 +1,154 @@
+// The calls that are given handles.
+#include <utility>
+
+#include "interpose/check_mode/handlers.hpp"
+#include "interpose/check_mode/translation.hpp"
+
+namespace mpireq::check_mode {
+namespace {
+
+// Calls MPI with its own handles, then after(result), then shows the program what became of them.
+template <class After>
+int translated(Translation& translation, mpi::Requests& arguments, Forward forward, After after) {
+  MPI_Request* given = std::exchange(arguments.handles, translation.handles());
+  const int result = mpi::call_or(forward, [&] { translation.write_back(given); });
+  guarded([&] { after(result); });
+  translation.write_back(given);
+  return result;
+}
+
+// Null unless there is a status to read after the call.
+const MPI_Status* provide_statuses(Call& call, const Translation& translation,
+                                   Scratch<MPI_Status>& own) {
+  if (!call.status || !translation.wants_status()) return nullptr;
+  if (*call.status == MPI_STATUS_IGNORE || *call.status == MPI_STATUSES_IGNORE) {
+    *call.status = own.make(translation.size());
+  }
+  return *call.status;
+}
+
+void end_all(const Call& call, const Translation& translation, Ending ending,
+             const MPI_Status* statuses = nullptr) {
+  for (std::size_t index = 0; index < translation.size(); ++index) {
+    Request* request = translation.request(index);
+    if (request) ended(call, *request, ending, statuses ? &statuses[index] : nullptr);
+  }
+}
+
+// By the outputs of a call that succeeded, which Requests and Inquiry name alike.
+template <class Arguments>
+void end_reported(const Call& call, const Translation& translation, const Arguments& arguments,
+                  const MPI_Status* statuses) {
+  if (arguments.flag && !*arguments.flag) return;
+  if (!call.routine.is(trait::any_of)) {
+    return end_all(call, translation, Ending::completed, statuses);
+  }
+  const int* indices = arguments.index ? arguments.index : arguments.indices;
+  const int count = arguments.index ? 1 : *arguments.outcount;
+  // None is active, though MPICH says so of a started persistent receive from MPI_PROC_NULL too.
+  if ((arguments.index ? *arguments.index : count) == MPI_UNDEFINED) {
+    return end_all(call, translation, Ending::completed);
+  }
+  for (int at = 0; at < count; ++at) {
+    Request* request = translation.request(indices[at]);
+    if (request) ended(call, *request, Ending::completed, statuses ? &statuses[at] : nullptr);
+  }
+}
+
+Translation translate(const Call& call, const mpi::Inquiry& arguments) {
+  return {call, arguments.count ? arguments.handles : &arguments.handle, arguments.count};
+}
+
+int ask(const Translation& translation, mpi::Inquiry& arguments, Forward forward) {
+  if (arguments.count) {
+    arguments.handles = translation.handles();
+  } else {
+    arguments.handle = *translation.handles();
+  }
+  return forward();
+}
+
+}  // namespace
+
+int complete_all(Call& call, mpi::Requests& arguments, Forward forward) {
+  Translation translation(call, arguments.handles, arguments.count);
+  Scratch<MPI_Status> own;
+  const MPI_Status* statuses = provide_statuses(call, translation, own);
+  // After an error the libraries disagree on what is still active, and doubt accuses nobody.
+  const auto in_doubt = [&] { end_all(call, translation, Ending::unknown); };
+  const auto wait = [&] { return mpi::call_or(forward, in_doubt); };
+  return translated(translation, arguments, wait, [&](int result) {
+    result == MPI_SUCCESS ? end_reported(call, translation, arguments, statuses) : in_doubt();
+  });
+}
+
+int start(Call& call, mpi::Requests& arguments, Forward forward) {
+  Translation translation(call, arguments.handles, arguments.count);
+  guarded([&] {
+    for (std::size_t index = 0; index < translation.size(); ++index) {
+      if (Request* request = translation.request(index)) started(call, *request);
+    }
+  });
+  return translated(translation, arguments, forward, [&](int result) {
+    if (result != MPI_SUCCESS) end_all(call, translation, Ending::unknown);
+  });
+}
+
+int free_request(Call& call, mpi::Requests& arguments, Forward forward) {
+  Translation translation(call, arguments.handles, std::nullopt);
+  return translated(translation, arguments, forward, [&](int result) {
+    if (result == MPI_SUCCESS) end_all(call, translation, Ending::freed);
+  });
+}
+
+// Nothing is touched after the call: another thread may be waiting, and end the request at once.
+int cancel(Call& call, mpi::Requests& arguments, Forward forward) {
+  const Translation translation(call, arguments.handles, std::nullopt);
+  Request* request = arguments.handles ? translation.request(0) : nullptr;
+  if (request && request->creator->is(trait::tagged)) {
+    guarded([&] { message_cancelling(call, request->message); });
+  }
+  arguments.handles = translation.handles();
+  return forward();
+}
+
+int inspect(Call& call, mpi::Inquiry& arguments, Forward forward) {
+  const Translation translation = translate(call, arguments);
+  Scratch<MPI_Status> own;
+  const MPI_Status* statuses = provide_statuses(call, translation, own);
+  const int result = ask(translation, arguments, forward);
+  guarded([&] {
+    if (result == MPI_SUCCESS) end_reported(call, translation, arguments, statuses);
+  });
+  return result;
+}
+
+int ask_complete(Call& call, mpi::Inquiry& arguments, Forward forward) {
+  const Translation translation = translate(call, arguments);
+  const int complete = ask(translation, arguments, forward);
+  guarded([&] {
+    if (complete) end_all(call, translation, Ending::unknown);
+  });
+  return complete;
+}
+
+int make_ready(Call& call, mpi::Inquiry& arguments, Forward forward) {
+  return ask(translate(call, arguments), arguments, forward);
+}
+
+int mark_complete(Call& call, mpi::Inquiry& arguments, Forward forward) {
+  std::unique_lock lock(mutex);
+  Identity* identity = find_identity(arguments.handle);
+  if (identity && identity->request) identity->request->unfinished = false;
+  const bool freed_early = identity ? identity->unfinished.has_value() : false;
+  if (freed_early) {
+    arguments.handle = *identity->unfinished;
+    guarded([&] { recycle(*identity); });
+  }
+  const bool mpis_own = !identity || !identity->is_token;
+  lock.unlock();
+  if (freed_early || (mpis_own && mpi::generalized_freed_early)) return forward();
+  return ask(translate(call, arguments), arguments, forward);
+}
+
+}  // namespace mpireq::check_mode

@@ -1,0 +1,151 @@
+#include "interpose/check_mode/translation.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "interpose/checks/findings.hpp"
+#include "interpose/checks/misuse.hpp"
+#include "interpose/mpi/requests.hpp"
+
+namespace mpireq::check_mode {
+namespace {
+
+using checks::Accusation;
+using checks::Check;
+
+std::uint64_t arrays_seen = 0;
+
+std::string noun(const state::Site& creator) {
+  return checks::noun(*static_cast<const track::Site&>(creator).called);
+}
+
+void accuse_stale(const Call& call, const Identity& token, std::int64_t position) {
+  const bool freed = token.ended && (token.ended->traits & trait::completes) == 0;
+  Accusation accusation{
+      Check::stale_handle, call.tally->site,
+      fmt::format("{} was given a stale copy{} of the handle of a request that was already {}: {}",
+                  call.routine.name, position < 0 ? "" : fmt::format(", at index {},", position),
+                  freed ? "freed" : "completed",
+                  fmt::format("an earlier {}", noun(*token.created)))};
+  accusation.subject = token.created;
+  accusation.envelope = token.envelope;
+  accusation.related.push_back({"created", token.created});
+  if (token.ended) accusation.related.push_back({freed ? "freed" : "completed", token.ended});
+  checks::record(accusation);
+}
+
+void accuse_repeat(const Call& call, const Request& request, std::size_t index) {
+  Accusation accusation{Check::stale_handle, call.tally->site,
+                        fmt::format("{} was given one {} request twice, again at index {}",
+                                    call.routine.name, noun(*request.site), index),
+                        "put each request into the array once"};
+  accusation.subject = request.site;
+  accusation.envelope = request.envelope;
+  accusation.related.push_back({"created", request.site});
+  checks::record(accusation);
+}
+
+bool tracker_knows(MPI_Request value) {
+  const track::Entry entry = track::handle_table.find(handle_bits(value));
+  return entry.is_shared() || entry.live(handle_bits(value));
+}
+
+}  // namespace
+
+Translation::Translation(const Call& call, const MPI_Request* given, std::optional<int> count)
+    : call_(call),
+      size_(given ? std::max(count.value_or(1), 0) : 0),
+      is_array_(count.has_value()),
+      handles_(given ? handle_storage_.make(size_) : nullptr),
+      slots_(slot_storage_.make(size_)) {
+  {
+    const std::lock_guard lock(mutex);
+    const std::uint64_t serial = ++arrays_seen;
+    for (std::size_t index = 0; index < size_; ++index) look_up(index, given[index], serial);
+  }
+  // Without the tool, MPI may well have taken a stale handle for that of a complete request.
+  for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
+    if (slots_[index].fault != Fault::stale) continue;
+    guarded([&] { handles_[index] = new_complete_request(); });
+  }
+}
+
+Translation::~Translation() {
+  for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
+    if (slots_[index].fault == Fault::stale && handles_[index] != MPI_REQUEST_NULL) {
+      library.Request_free(&handles_[index]);
+    }
+  }
+}
+
+void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t serial) {
+  handles_[index] = value;
+  slots_[index] = {nullptr, Fault::none};
+  if (value == MPI_REQUEST_NULL) return;
+  const std::int64_t position = is_array_ ? static_cast<std::int64_t>(index) : -1;
+  const auto set_aside = [&](Fault fault, auto accuse) {
+    handles_[index] = MPI_REQUEST_NULL;
+    slots_[index].fault = fault;
+    any_fault_ = true;
+    if (call_.tally) guarded(accuse);
+  };
+
+  Identity* identity = find_identity(value);
+  Request* request = identity ? identity->request : nullptr;
+  if (!request && identity && identity->is_token) {
+    return set_aside(Fault::stale, [&] { accuse_stale(call_, *identity, position); });
+  }
+  if (!request) {
+    if (call_.tally && checks::stale_handles_named_beneath && !tracker_knows(value)) {
+      guarded([&] { checks::unknown_handle(*call_.tally, position); });
+    }
+    return;
+  }
+  // To look at a request twice, or to wait twice for a persistent one, harms nothing.
+  const bool repeated = std::exchange(identity->seen_in, serial) == serial;
+  const bool completes = call_.routine.is(trait::completes);
+  if (repeated && completes && !request->creator->persistent()) {
+    return set_aside(Fault::repeated, [&] { accuse_repeat(call_, *request, index); });
+  }
+  handles_[index] = request->handle;
+  if (repeated) {
+    const bool starts = !completes && !call_.routine.is(trait::polls);
+    if (starts && call_.tally) guarded([&] { accuse_repeat(call_, *request, index); });
+    slots_[index].fault = Fault::repeated;
+    any_fault_ = true;
+    return;
+  }
+  slots_[index].request = request;
+  wants_status_ |= request->message.wants_status;
+}
+
+void Translation::clear_repeats(MPI_Request* given, MPI_Request value) const {
+  for (std::size_t index = 0; index < size_; ++index) {
+    if (slots_[index].fault == Fault::repeated && given[index] == value) {
+      given[index] = MPI_REQUEST_NULL;
+    }
+  }
+}
+
+void Translation::write_back(MPI_Request* given) {
+  for (std::size_t index = 0; index < size_; ++index) {
+    const auto [request, fault] = slots_[index];
+    MPI_Request now = handles_[index];
+    if (fault == Fault::repeated || (fault == Fault::stale && now != MPI_REQUEST_NULL)) continue;
+    if (request && now != MPI_REQUEST_NULL && request->identity->is_token) {
+      if (request->handle != now) request->handle = now;  // MPI_Start may replace it
+      continue;
+    }
+    if (given[index] == now) continue;
+    if (any_fault_ && request) clear_repeats(given, given[index]);
+    given[index] = now;
+    if (!request) continue;
+    guarded([&] {
+      ended(call_, *request, Ending::unknown);
+      retire(call_, *request);
+    });
+  }
+}
+
+}  // namespace mpireq::check_mode
