@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <initializer_list>
 
 #include "report/symbolize/names.hpp"
@@ -36,8 +37,19 @@ bool is_mpi_routine(std::string_view function, std::string_view routine) {
   return std::find(endings.begin(), endings.end(), rest) != endings.end();
 }
 
+// They may have been installed or copied anywhere, and a user's folder may be called mpireq too.
+bool is_own_header(const Location& location) {
+  const std::filesystem::path path = location.path;
+  const auto folder = path.parent_path();
+  const auto part = folder.filename() == "mpireq" ? path.stem() : folder.filename();
+  return short_name(location.function).starts_with("mpireq::") ||
+         (path.extension() == ".hpp" && (part == "request" || part == "datatype") &&
+          (folder.filename() == "mpireq" || folder.parent_path().filename() == "mpireq"));
+}
+
 bool is_library(const Location& location) {
   return starts_with_any(location.module_path, {"/usr/lib", "/lib/", "/lib64/"}) ||
+         is_own_header(location) ||
          starts_with_any(location.path,
                          {"/usr/include/", "/usr/lib", "/usr/local/include/", "<"}) ||
          contains_any(location.path, {"/include/c++/", "/include/mpireq/", "/include/boost/",
@@ -73,7 +85,17 @@ std::size_t user_frame(const Stack& stack) {
   const auto found = std::find_if(stack.begin(), stack.end(), [](const Location* frame) {
     return frame->line != 0 && !frame->runtime && !is_library(*frame);
   });
-  return found == stack.end() ? 0 : found - stack.begin();
+  if (found != stack.end()) return found - stack.begin();
+  // Without lines only names tell. Our headers reach MPI through std::function and the like.
+  std::size_t first = 0;
+  for (std::size_t index = 0; index + 1 < stack.size(); ++index) {
+    if (is_own_header(*stack[index])) {
+      first = index + 1;
+    } else if (!short_name(stack[index]->function).starts_with("std::")) {
+      break;
+    }
+  }
+  return first;
 }
 
 }  // namespace mpireq::symbolize

@@ -52,5 +52,31 @@ TEST(MpiFrames, AreDroppedButTheUsersOwnAreNot) {
   }
 }
 
+bool is_blamed(const char* path) {
+  const Location first{.function = "post", .path = path, .line = 1};
+  const Location caller{.function = "main", .path = "/src/main.cpp", .line = 2};
+  return user_frame({&first, &caller}) == 0;
+}
+
+TEST(UserFrame, LiesOutsideOurHeadersWhereverTheyAre) {
+  for (const char* path : {"/opt/include/mpireq/request/wait.hpp", "mpireq/request/wait.hpp",
+                           "/src/vendor/mpireq/request.hpp", "/p/mpireq/datatype/derived.hpp"}) {
+    EXPECT_FALSE(is_blamed(path)) << path;
+  }
+  for (const char* path : {"/src/mpireq/app.hpp", "/src/mpireq/request.cpp", "request/wait.hpp",
+                           "/src/not_mpireq/request/wait.hpp", "/src/mpireq/tests/request.hpp"}) {
+    EXPECT_TRUE(is_blamed(path)) << path;
+  }
+}
+
+TEST(UserFrame, IsToldByNamesWithoutLines) {
+  const Location ours{.function = "void mpireq::wait_all<std::vector<int> >(std::vector<int>&)"};
+  const Location standard{.function = "std::function<void ()>::operator()() const"};
+  const Location users{.function = "exchange(mpireq::Request&)"};
+  EXPECT_EQ(user_frame({&ours, &standard, &ours, &users, &users}), 3);
+  EXPECT_EQ(user_frame({&users, &ours, &users}), 0);  // a callback
+  EXPECT_EQ(user_frame({&ours}), 0);
+}
+
 }  // namespace
 }  // namespace mpireq::symbolize
