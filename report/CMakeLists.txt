@@ -16,4 +16,4 @@ target_link_libraries(
   mpireq-view PRIVATE mpireq_format CLI11::CLI11 simdjson::simdjson PkgConfig::MPIREQ_DW fmt::fmt
                       nlohmann_json::nlohmann_json Threads::Threads)
 set_target_properties(mpireq-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${MPIREQ_BIN_DIR}")
-install(TARGETS mpireq-view RUNTIME DESTINATION bin)
+add_subdirectory(html)

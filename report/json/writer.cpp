@@ -12,7 +12,7 @@ std::string string_literal(std::string_view text) {
 }
 
 Writer& Writer::key(std::string_view name) {
-  token(string_literal(name));
+  token(quote_(name));
   text_ += ':';
   after_key_ = true;
   return *this;

@@ -16,8 +16,11 @@ std::string string_literal(std::string_view text);
 
 class Writer {
  public:
-  // Without a file, the text gathers until take().
-  explicit Writer(std::FILE* file = nullptr) : file_(file) {}
+  using Quote = std::string (*)(std::string_view text);
+
+  // Without a file, the text gathers until take(). Every string goes through `quote`.
+  explicit Writer(std::FILE* file = nullptr, Quote quote = string_literal)
+      : file_(file), quote_(quote) {}
   std::string take() { return std::move(text_); }
 
   void object(const auto& write_members) {
@@ -42,7 +45,7 @@ class Writer {
     } else if constexpr (std::floating_point<T>) {
       real(item);
     } else if constexpr (std::convertible_to<T, std::string_view>) {
-      token(string_literal(item));
+      token(quote_(item));
     } else if constexpr (requires { item.has_value(); }) {
       item ? value(*item) : token("null");
     } else if constexpr (requires { typename T::mapped_type; }) {
@@ -67,6 +70,7 @@ class Writer {
   void close(char bracket);
 
   std::FILE* file_;
+  Quote quote_;
   std::string text_;
   int depth_ = 0;
   bool after_key_ = false;

@@ -9,6 +9,7 @@ std::span<const Format> formats() {
       Format{"text", write_text},
       Format{"json", write_json},
       Format{"csv", write_csv},
+      Format{"html", write_html},
   };
   return table;
 }

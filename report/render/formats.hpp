@@ -30,6 +30,7 @@ std::span<const Format> formats();
 void write_text(const analyse::Run& run, const Settings& settings, std::FILE* file);
 void write_json(const analyse::Run& run, const Settings& settings, std::FILE* file);
 void write_csv(const analyse::Run& run, const Settings& settings, std::FILE* file);
+void write_html(const analyse::Run& run, const Settings& settings, std::FILE* file);  // in html/
 
 // A file of suppressions that hides the run's findings.
 void write_suppressions(const analyse::Run& run, std::FILE* file);

@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "report/analyse/words.hpp"
+#include "report/render/sentences.hpp"
 #include "report/render/text_sections.hpp"
 
 namespace mpireq::render {
@@ -39,16 +40,10 @@ void write_run_notes(Page& page, const analyse::Run& run, const Settings& settin
   page.gap();
   for (const auto& used : run.suppressions) {
     if (used.findings == 0) continue;
-    page.labelled(0, "suppressed: ", Style::bold,
-                  fmt::format("{} (count {}) by {}:{}", counted(used.findings, "finding"),
-                              analyse::with_commas(used.count), used.check, used.pattern));
+    page.labelled(0, "suppressed: ", Style::bold, describe(used));
   }
   if (!run.other_runs.empty() && !settings.brief) {
-    const auto shown =
-        std::span(run.other_runs).first(std::min(run.other_runs.size(), settings.top));
-    page.labelled(0, "note: ", Style::bold,
-                  fmt::format("this is run {}; the folder has {}, for --run: {}", run.id,
-                              counted(run.other_runs.size(), "other run"), fmt::join(shown, ", ")));
+    page.labelled(0, "note: ", Style::bold, name_other_runs(run, settings.top));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "report/analyse/words.hpp"
+#include "report/render/sentences.hpp"
 #include "report/render/text_sections.hpp"
 #include "report/render/text_stack.hpp"
 
@@ -11,7 +12,6 @@ namespace mpireq::render {
 namespace {
 
 using analyse::Finding;
-using analyse::name_ranks;
 
 constexpr std::size_t brief_findings = 10;
 
@@ -21,23 +21,6 @@ void write_rest(Page& page, std::size_t count, std::string_view noun, std::strin
   page.gap();
 }
 
-std::string lead_of(const analyse::Related& related) {
-  std::string lead = related.role + " by ";
-  if (related.role == "other") lead = "the other is ";
-  if (related.role == "candidate") lead = "or by ";
-  return related.ranks.empty() ? lead : fmt::format("on {}, {}", name_ranks(related.ranks), lead);
-}
-
-std::string circumstances(const Finding& finding) {
-  std::string text = "on " + name_ranks(finding.ranks);
-  if (finding.count > finding.ranks.size() && !counts_requests(finding)) {
-    text += ", " + analyse::counted(finding.count, "time");
-  }
-  const std::string arguments =
-      finding.arguments ? describe(*finding.arguments, finding.count) : "";
-  return arguments.empty() ? text : text + ", " + arguments;
-}
-
 void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
                    const Settings& settings) {
   const std::size_t callers = settings.brief ? 4 : settings.top;
@@ -45,14 +28,8 @@ void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
   page.gap();
   page.labelled(0, is_error ? "error: " : "warning: ", is_error ? Style::error : Style::warning,
                 fmt::format("{} [{}]", finding.message, finding.check));
-  page.paragraph(2, circumstances(finding));
-  for (std::size_t index = 0; index < std::min<std::size_t>(finding.variants.size(), 3); ++index) {
-    const auto& variant = finding.variants[index];
-    page.paragraph(2, fmt::format("on {}: {}", name_ranks(variant.ranks), variant.message));
-  }
-  for (const auto& line : finding.details) page.paragraph(2, line);
-  write_stack(page, counts_requests(finding) ? "created by " : "at ", job.sites[finding.site],
-              callers);
+  for (const auto& line : lines_of(finding)) page.paragraph(2, line);
+  write_stack(page, lead_of(finding), job.sites[finding.site], callers);
   for (const auto& related : finding.related) {
     write_stack(page, lead_of(related), job.sites[related.site], callers);
   }
@@ -74,15 +51,10 @@ void write_pending(Page& page, const analyse::Job& job, const Settings& settings
   const std::size_t shown = std::min(job.pending.size(), settings.top);
   for (std::size_t index = 0; index < shown; ++index) {
     const analyse::Pending& pending = job.pending[index];
-    const analyse::Site& site = job.sites[pending.site];
-    const auto& direction = pending.arguments.direction;
-    const auto noun = format::request_noun(site.kind, direction == "send", direction == "receive");
-    const std::string arguments = describe(pending.arguments, pending.count);
     page.gap();
     page.labelled(0, pending.active ? "pending: " : "inactive: ", Style::bold,
-                  fmt::format("{} on {}{}{}", analyse::counted(pending.count, noun + " request"),
-                              name_ranks(pending.ranks), arguments.empty() ? "" : ", ", arguments));
-    write_stack(page, "created by ", site, 1);
+                  describe(job, pending));
+    write_stack(page, "created by ", job.sites[pending.site], 1);
   }
   write_rest(page, job.pending.size() - shown, "more site", " with live requests (--top N)");
 }
@@ -103,10 +75,7 @@ void write_notes(Page& page, const analyse::Job& job, const Settings& settings) 
   const std::size_t shown = std::min(job.notes.size(), 2 * settings.top);
   page.gap();
   for (std::size_t index = 0; index < shown; ++index) {
-    const analyse::Note& note = job.notes[index];
-    const bool on_all = note.ranks.empty() || std::ssize(note.ranks) == job.size;
-    page.labelled(0, "note: ", Style::bold,
-                  on_all ? note.text : fmt::format("{} ({})", note.text, name_ranks(note.ranks)));
+    page.labelled(0, "note: ", Style::bold, describe(job, job.notes[index]));
   }
   write_rest(page, job.notes.size() - shown, "more note", " (--top N)");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/analyse/run.hpp"
+#include "report/render/answers.hpp"
 #include "report/render/formats.hpp"
 #include "report/render/page.hpp"
 
@@ -11,7 +12,6 @@ using Section = void(Page& page, const analyse::Job& job, const Settings& settin
 
 // text_answers.cpp
 Section write_answers;
-std::string tally(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
 
 // text_findings.cpp
 Section write_findings;

@@ -40,7 +40,12 @@ std::string name_frame(const Location& frame, std::size_t width) {
     return function.empty() ? address : fmt::format(" ({})", address);
   };
   const auto too_wide = [&] { return columns(function) + columns(place()) > width; };
-  while (too_wide() && file.find('/') != std::string::npos) file.erase(0, file.find('/') + 1);
+  // What is left of a path must not pass for a whole one.
+  for (std::size_t slash = 0; too_wide() && slash != std::string::npos;) {
+    slash = frame.file.find('/', slash + 1);
+    file = slash == std::string::npos ? std::string(symbolize::base_name(frame.file))
+                                      : "..." + frame.file.substr(slash);
+  }
   while (too_wide() && function.find("::") != function.rfind("::")) {
     function.erase(0, function.find("::") + 2);
   }

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import unicodedata
 
 from reports import Report, ReportTest
@@ -43,8 +44,16 @@ class Text(ReportTest):
         report = Report()
         name = "void app::Grid<std::vector<double, std::allocator<double> > >::swap<3>(int) const"
         self.write(report.finding(site=report.site(stack=[(name, "deep/" * 40 + "grid.hpp", 77)])))
-        self.assertRegex(self.text(), r"MPI_Isend in app::Grid<>::swap<> at (deep/)+grid.hpp:77\n")
+        self.assertRegex(self.text(), r"in app::Grid<>::swap<> at \.\.\./(deep/)+grid.hpp:77\n")
         self.assertEqual(self.view()["findings"][0]["stack"][0]["function"], name)
+
+    def test_a_shortened_path_does_not_pass_for_a_whole_one(self):
+        report = Report()
+        for length in range(1, 90):
+            report.site(stack=[("f", f"/top/{'d' * length}/a.c", 1)])
+        self.write(report)
+        starts = re.findall(r"in f at (\S*?)(?:d+/)?a\.c:1", self.text("--top", "99"))
+        self.assertEqual(set(starts), {"/top/", ".../"})
 
     def test_library_frames_fold(self):
         report = Report()
@@ -104,7 +113,8 @@ class Formats(ReportTest):
         self.write(report_with(HOSTILE))
 
     def test_no_control_character_comes_through(self):
-        for options in ([], ["--format=json"], ["--format=csv"], ["--print-suppressions"]):
+        for options in ([], ["--format=json"], ["--format=csv"], ["--format=html"],
+                        ["--print-suppressions"]):
             self.assertNotRegex(self.text(*options), "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
 
     def test_json_keeps_text_whole(self):

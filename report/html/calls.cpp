@@ -1,0 +1,40 @@
+// Stacks, with each frame written once.
+#include <algorithm>
+
+#include "report/html/sheet.hpp"
+#include "report/symbolize/frames.hpp"
+#include "report/symbolize/names.hpp"
+
+namespace mpireq::html {
+namespace {
+
+std::string place_of(const symbolize::Location& frame) {
+  return frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line)
+                         : fmt::format("{}+{:#x}", frame.module, frame.offset);
+}
+
+}  // namespace
+
+void write_calls(Sheet& sheet) {
+  auto& out = sheet.out;
+  Catalogue<symbolize::Location> frames;
+  sheet.list("calls", sheet.calls.items(), [&](const analyse::Site* site) {
+    const auto stack = std::span(site->stack).first(symbolize::program_depth(site->stack));
+    out("routine", site->routine);
+    out.key("stack").array(stack, [&](const auto* frame) { out.value(frames.number(frame)); });
+    out("user", symbolize::user_frame(site->stack));
+    out("truncated", site->truncated && stack.size() == site->stack.size());
+  });
+  sheet.list("frames", frames.items(), [&](const symbolize::Location* frame) {
+    std::string source(analyse::trim(frame->source));
+    std::ranges::replace(source, '\t', ' ');
+    out("name", symbolize::short_name(frame->function));
+    out("function", frame->function);
+    out("module", frame->module);
+    out("place", place_of(*frame));
+    out("line", frame->line);
+    out("source", source);
+  });
+}
+
+}  // namespace mpireq::html

@@ -1,0 +1,104 @@
+// One file: the page, and in it the run as JSON, cut down to what the page can show.
+#include <fmt/core.h>
+
+#include "report/analyse/balance.hpp"
+#include "report/html/page.hpp"
+#include "report/html/sheet.hpp"
+#include "report/render/answers.hpp"
+#include "report/render/formats.hpp"
+#include "report/render/sentences.hpp"
+
+namespace mpireq::html {
+namespace {
+
+constexpr std::size_t most_columns = 2000;
+constexpr std::size_t most_notes = 100;
+
+// Without a "<", no text can end the script element or start a comment in it.
+std::string quote(std::string_view text) {
+  std::string result;
+  for (const char letter : json::string_literal(render::clip(text, most_columns))) {
+    if (letter == '<') {
+      result += "\\u003c";
+    } else {
+      result += letter;
+    }
+  }
+  return result;
+}
+
+std::string_view tone_of(render::Style style) {
+  if (style == render::Style::error) return "error";
+  if (style == render::Style::warning) return "warning";
+  return style == render::Style::good ? "good" : "";
+}
+
+void write_answers(Sheet& sheet) {
+  auto& out = sheet.out;
+  const auto answer = [&](std::string_view key, const render::Answer& words) {
+    out.key(key).object([&] {
+      out("headline", words.headline);
+      out("detail", words.detail);
+      out("tone", tone_of(words.style));
+    });
+  };
+  out.key("answers").object([&] {
+    answer("wrong", render::is_anything_wrong(sheet.job));
+    answer("time", render::how_much_mpi_time(sheet.job));
+    answer("late", render::which_rank_is_late(sheet.job));
+    answer("overlap", render::does_it_overlap(sheet.job));
+  });
+}
+
+void write_job(json::Writer& out, const analyse::Job& job) {
+  Sheet sheet{out, job};
+  out("title", render::title_of(job));
+  out("setting", render::setting_of(job));
+  out("profiled_ns", job.profiled_ns);
+  out("mpi_ns", job.mpi_ns);
+  out("wait_ns", job.wait_ns);
+  out("requests", job.requests);
+  out("overlap", analyse::estimate_overlap(job));
+  for (const auto write :
+       {write_answers, write_cards, write_standing, write_profile, write_ranks, write_calls}) {
+    write(sheet);
+  }
+  out.key("notes").array(sheet.first(job.notes, most_notes, "notes"),
+                         [&](const auto& note) { out.value(render::describe(job, note)); });
+  out("left_out", sheet.left_out);
+}
+
+std::vector<std::string> notes_of(const analyse::Run& run) {
+  std::vector<std::string> notes;
+  for (const auto& [path, cause] : run.unreadable) {
+    if (notes.size() == most_notes) {
+      notes.push_back(fmt::format("cannot read {} more files", run.unreadable.size() - most_notes));
+      break;
+    }
+    notes.push_back(fmt::format("cannot read {}: {}", path, cause));
+  }
+  for (const auto& used : run.suppressions) {
+    if (used.findings != 0) notes.push_back("suppressed: " + render::describe(used));
+  }
+  if (!run.other_runs.empty()) notes.push_back(render::name_other_runs(run, most_notes));
+  return notes;
+}
+
+}  // namespace
+}  // namespace mpireq::html
+
+void mpireq::render::write_html(const analyse::Run& run, const Settings& /*settings*/,
+                                std::FILE* file) {
+  const auto put = [&](std::string_view text) { std::fwrite(text.data(), 1, text.size(), file); };
+  const std::size_t mark = html::page.find(html::data_mark);
+  put(html::page.substr(0, mark));
+  json::Writer out(file, html::quote);
+  out.object([&] {
+    out("version", MPIREQ_VERSION_STRING);
+    out("run", run.id);
+    out("notes", html::notes_of(run));
+    out.key("jobs").array(run.jobs,
+                          [&](const auto& job) { out.object([&] { html::write_job(out, job); }); });
+  });
+  put(html::page.substr(mark + html::data_mark.size()));
+}

@@ -1,0 +1,58 @@
+// Puts the page together.
+
+function showJob(run, job) {
+  const table = sitesTable(job);
+  const halves = [matrixSection(job), timelineSection(job)];
+  for (const half of halves.filter((one) => one)) half.classList.add("half");
+  const sections = [
+    standingSection(job),
+    cardsSection(job, "findings", "Findings", "", [...job.findings, ...nearMisses(job)]),
+    cardsSection(job, "pending", "Pending requests", "live when the rank stopped; no fault in itself",
+      job.pending),
+    cardsSection(job, "advice", "Advice", "", job.advice),
+    flameSection(job, table.open),
+    table.section,
+    ranksSection(job),
+    ...halves,
+    notesSection(run, job),
+  ].filter((one) => one);
+
+  document.title = `mpireq: ${job.title}`;
+  document.querySelector("nav").replaceChildren(
+    ...sections.map((one) => el("a", { href: `#${one.id}` }, one.getAttribute("aria-label"))));
+  document.querySelector("main").replaceChildren(
+    el("h1", {}, job.title, " ", el("span.faint", {}, job.setting.slice(2))), answers(job), ...sections);
+}
+
+function offerJobs(run) {
+  const menu = document.getElementById("job");
+  menu.hidden = run.jobs.length < 2;
+  fill(menu, { onchange: () => showJob(run, run.jobs[menu.selectedIndex]) }, run.jobs.map((job, index) =>
+    el("option", {}, `job ${index + 1} of ${run.jobs.length}: ${job.answers.wrong.headline}`)));
+  const firstWith = (tone) => run.jobs.findIndex((job) => job.answers.wrong.tone === tone);
+  menu.selectedIndex = [firstWith("error"), firstWith("warning"), 0].find((index) => index >= 0);
+  showJob(run, run.jobs[menu.selectedIndex]);
+}
+
+function offerThemes() {
+  const button = document.getElementById("theme");
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const choose = (dark) => {
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    button.textContent = dark ? "Light" : "Dark";
+    button.onclick = () => choose(!dark);
+  };
+  system.onchange = () => choose(system.matches);
+  choose(system.matches);
+}
+
+function start(run) {
+  offerThemes();
+  offerJobs(run);
+  document.querySelector("footer").textContent = `Run ${run.run}, shown by mpireq ${run.version}`;
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || event.target.id === "search") return;
+    event.preventDefault();
+    document.getElementById("search").focus();
+  });
+}

@@ -1,0 +1,43 @@
+// Where the ranks of an unfinished job stood: the nodes and the edges of the wait-for graph.
+#include <algorithm>
+
+#include "report/html/sheet.hpp"
+
+namespace mpireq::html {
+namespace {
+
+constexpr std::size_t most_places = 100;
+constexpr std::size_t most_requests = 8;
+
+void write_place(Sheet& sheet, const analyse::Place& place) {
+  auto& out = sheet.out;
+  out("ranks", analyse::name_ranks(place.ranks));
+  out("count", place.ranks.size());
+  out("role", name(place.role));
+  out("state", place.state);
+  if (place.site) out("call", sheet.call(*place.site));
+  out("arguments", describe(place.arguments, 1));
+  out("idle_ns", place.idle_ns);
+  out("waits_for", place.waits_for.empty() ? "" : analyse::name_ranks(place.waits_for));
+  out("any_of", place.any_of && place.waits_for.size() > 1);
+  out.key("edges").array(place.waits_for_places, [&](std::size_t target) {
+    if (target < most_places) out.value(target);
+  });
+  const auto plural = "sites whose requests are awaited on " + analyse::name_ranks(place.ranks);
+  sheet.list("requests", sheet.first(place.requests, most_requests, plural), [&](const auto& one) {
+    out("count", one.count);
+    out("arguments", describe(one.arguments, one.count));
+    out("call", sheet.call(one.site));
+  });
+}
+
+}  // namespace
+
+void write_standing(Sheet& sheet) {
+  const analyse::Standing& standing = sheet.job.standing;
+  sheet.out("summary", standing.summary);
+  sheet.list("places", sheet.first(standing.places, most_places, "places at which ranks stood"),
+             [&](const analyse::Place& place) { write_place(sheet, place); });
+}
+
+}  // namespace mpireq::html

@@ -1,0 +1,104 @@
+#include "report/render/answers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/analyse/balance.hpp"
+#include "report/analyse/words.hpp"
+#include "report/symbolize/names.hpp"
+
+namespace mpireq::render {
+namespace {
+
+using analyse::counted;
+using analyse::duration;
+using analyse::Job;
+using analyse::name_ranks;
+using analyse::percent;
+using analyse::ratio;
+
+std::string how_it_ended(const format::RankReport& report, bool ended) {
+  if (report.end == "running") return "still running";
+  if (report.end_cause == "MPI_Abort") {
+    return report.end_code ? fmt::format("called MPI_Abort with code {}", *report.end_code)
+                           : "called MPI_Abort";
+  }
+  if (report.end_cause == "mpi-error") return "aborted on an MPI error";
+  if (report.end_cause == "exit") return "exited without MPI_Finalize";
+  if (report.end == "aborted") return "aborted";
+  return ended ? "died when the job was ended" : "died (crashed or killed)";
+}
+
+}  // namespace
+
+std::string title_of(const Job& job) {
+  const auto& first = job.ranks.front().report;
+  const auto program = symbolize::base_name(first.program);
+  return fmt::format("{} on {} for {}", program.empty() ? "a job" : program,
+                     counted(job.size, "rank"), duration(job.elapsed_ns));
+}
+
+std::string setting_of(const Job& job) {
+  const auto& first = job.ranks.front().report;
+  std::string text;
+  if (!first.mpi.empty()) text += fmt::format(", {}", first.mpi);
+  if (first.check_mode) text += ", with --check";
+  analyse::RankList shown;
+  for (const auto* rank : job.selected_ranks()) shown.push_back(rank->number());
+  if (shown.size() < job.ranks.size()) {
+    text += fmt::format("; showing {}", shown.empty() ? "none of them" : name_ranks(shown));
+  }
+  return text;
+}
+
+std::string tally(std::size_t errors, std::size_t warnings) {
+  if (errors == 0) return warnings == 0 ? "no findings" : counted(warnings, "warning");
+  return counted(errors, "error") + (warnings == 0 ? "" : ", " + counted(warnings, "warning"));
+}
+
+Answer is_anything_wrong(const Job& job) {
+  const auto errors = static_cast<std::size_t>(std::count_if(
+      job.findings.begin(), job.findings.end(),
+      [](const auto& finding) { return finding.severity == format::Severity::error; }));
+  std::map<std::string, analyse::RankList> ends;
+  for (const auto* rank : job.selected_ranks()) {
+    if (!rank->finalized()) ends[how_it_ended(rank->report, job.ended)].push_back(rank->number());
+  }
+  std::vector<std::string> parts;
+  for (const auto& [end, ranks] : ends) parts.push_back(name_ranks(ranks) + " " + end);
+  if (!job.missing.empty()) parts.push_back(name_ranks(job.missing) + " missing: no readable file");
+
+  Style style = job.findings.empty() && parts.empty() ? Style::good : Style::warning;
+  if (errors != 0) style = Style::error;
+  return {tally(errors, job.findings.size() - errors), fmt::format("{}", fmt::join(parts, "; ")),
+          "; ", style};
+}
+
+Answer how_much_mpi_time(const Job& job) {
+  if (job.mpi_ns == 0) return {"none was recorded"};
+  const auto ranks = job.selected_ranks().size();
+  return {percent(ratio(job.mpi_ns, job.profiled_ns)) + " of the run",
+          fmt::format("{} of {} on the average rank", duration(job.mpi_ns / ranks),
+                      duration(job.profiled_ns / ranks))};
+}
+
+Answer which_rank_is_late(const Job& job) {
+  if (job.selected_ranks().size() < 2) return {"none to compare"};
+  const auto late = analyse::find_lateness(job);
+  if (!late) return {"none stands out"};
+  return {name_ranks(late->ranks), fmt::format("the others spend {} longer in MPI",
+                                               duration(late->others_mpi_ns - late->mpi_ns))};
+}
+
+Answer does_it_overlap(const Job& job) {
+  if (job.requests.created == 0) return {"none", "no request was created"};
+  const auto overlap = analyse::estimate_overlap(job);
+  if (overlap.lifetime_ns == 0) return {"unknown", "no completion was timed"};
+  return {"at most " + percent(ratio(overlap.work_ns, overlap.lifetime_ns)),
+          fmt::format("of the requests' lifetime went to work; waits are {} of MPI time",
+                      percent(ratio(job.wait_ns, job.mpi_ns))),
+          " "};
+}
+
+}  // namespace mpireq::render

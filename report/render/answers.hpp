@@ -1,0 +1,29 @@
+// The four answers that the text and the HTML begin with.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "report/analyse/run.hpp"
+#include "report/render/page.hpp"
+
+namespace mpireq::render {
+
+struct Answer {
+  std::string headline;
+  std::string detail;
+  std::string_view joint = ": ";  // between the two, on one line
+  Style style = Style::bold;
+};
+
+std::string title_of(const analyse::Job& job);                // "app on 4 ranks for 1.20 s"
+std::string setting_of(const analyse::Job& job);              // ", MPICH 4.0.2; showing rank 2"
+std::string tally(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
+
+Answer is_anything_wrong(const analyse::Job& job);
+Answer how_much_mpi_time(const analyse::Job& job);
+Answer which_rank_is_late(const analyse::Job& job);
+Answer does_it_overlap(const analyse::Job& job);
+
+}  // namespace mpireq::render

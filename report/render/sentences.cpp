@@ -1,0 +1,78 @@
+#include "report/render/sentences.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "report/analyse/words.hpp"
+
+namespace mpireq::render {
+namespace {
+
+using analyse::counted;
+using analyse::Finding;
+using analyse::name_ranks;
+
+constexpr std::size_t most_variants = 3;
+
+std::string circumstances(const Finding& finding) {
+  std::string text = "on " + name_ranks(finding.ranks);
+  if (finding.count > finding.ranks.size() && !counts_requests(finding)) {
+    text += ", " + analyse::counted(finding.count, "time");
+  }
+  const std::string arguments =
+      finding.arguments ? describe(*finding.arguments, finding.count) : "";
+  return arguments.empty() ? text : text + ", " + arguments;
+}
+
+}  // namespace
+
+std::vector<std::string> lines_of(const Finding& finding) {
+  std::vector lines{circumstances(finding)};
+  for (const auto& variant :
+       std::span(finding.variants).first(std::min(finding.variants.size(), most_variants))) {
+    lines.push_back(fmt::format("on {}: {}", name_ranks(variant.ranks), variant.message));
+  }
+  lines.insert(lines.end(), finding.details.begin(), finding.details.end());
+  return lines;
+}
+
+std::string lead_of(const Finding& finding) {
+  return counts_requests(finding) ? "created by " : "at ";
+}
+
+std::string lead_of(const analyse::Related& related) {
+  std::string lead = related.role + " by ";
+  if (related.role == "other") lead = "the other is ";
+  if (related.role == "candidate") lead = "or by ";
+  return related.ranks.empty() ? lead : fmt::format("on {}, {}", name_ranks(related.ranks), lead);
+}
+
+std::string describe(const analyse::Job& job, const analyse::Pending& pending) {
+  const auto& direction = pending.arguments.direction;
+  const auto noun = format::request_noun(job.sites[pending.site].kind, direction == "send",
+                                         direction == "receive");
+  const std::string arguments = describe(pending.arguments, pending.count);
+  return fmt::format("{} on {}{}{}", counted(pending.count, noun + " request"),
+                     name_ranks(pending.ranks), arguments.empty() ? "" : ", ", arguments);
+}
+
+std::string describe(const analyse::Job& job, const analyse::Note& note) {
+  const bool on_all = note.ranks.empty() || std::ssize(note.ranks) == job.size;
+  return on_all ? note.text : fmt::format("{} ({})", note.text, name_ranks(note.ranks));
+}
+
+std::string describe(const analyse::Suppression& suppression) {
+  return fmt::format("{} (count {}) by {}:{}", counted(suppression.findings, "finding"),
+                     analyse::with_commas(suppression.count), suppression.check,
+                     suppression.pattern);
+}
+
+std::string name_other_runs(const analyse::Run& run, std::size_t most) {
+  const auto shown = std::span(run.other_runs).first(std::min(run.other_runs.size(), most));
+  return fmt::format("this is run {}; the folder has {}, for --run: {}", run.id,
+                     counted(run.other_runs.size(), "other run"), fmt::join(shown, ", "));
+}
+
+}  // namespace mpireq::render
