@@ -26,7 +26,8 @@ constexpr std::array explanations{
     Explanation{gap::not_found, &Location::module_path, "not found here, so shown as offsets: ",
                 "; run mpireq-view --collect where the job ran, and the folder keeps its lines"},
     Explanation{gap::no_debug_info, &Location::module, "no debug information in ",
-                "; to see files and lines, add -g when compiling or install the debug package"},
+                ", so calls there show as module+offset; to see files and lines, add -g when "
+                "compiling or install the debug package"},
     Explanation{gap::source_changed, &Location::file,
                 "edited since it was built, so not quoted: ", ""},
 };

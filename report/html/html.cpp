@@ -54,7 +54,7 @@ void write_job(json::Writer& out, const analyse::Job& job) {
   Sheet sheet{out, job};
   out("title", render::title_of(job));
   out("setting", render::setting_of(job));
-  out("profiled_ns", job.profiled_ns);
+  out("check_mode", job.ranks.front().report.check_mode);
   out("mpi_ns", job.mpi_ns);
   out("wait_ns", job.wait_ns);
   out("requests", job.requests);

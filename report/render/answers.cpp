@@ -96,9 +96,7 @@ Answer does_it_overlap(const Job& job) {
   const auto overlap = analyse::estimate_overlap(job);
   if (overlap.lifetime_ns == 0) return {"unknown", "no completion was timed"};
   return {"at most " + percent(ratio(overlap.work_ns, overlap.lifetime_ns)),
-          fmt::format("of the requests' lifetime went to work; waits are {} of MPI time",
-                      percent(ratio(job.wait_ns, job.mpi_ns))),
-          " "};
+          "of the time that requests were in flight went to work outside MPI", " "};
 }
 
 }  // namespace mpireq::render

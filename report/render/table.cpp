@@ -49,6 +49,7 @@ void Table::write(Page& page, std::size_t total) const {
     page.line(fmt::format("  and {} more (--top N)", analyse::with_commas(total - shown)),
               Style::faint);
   }
+  for (const std::string& key : keys_) page.line("  " + key, Style::faint);
   page.gap();
 }
 

@@ -20,6 +20,9 @@ class Table {
   void add(std::vector<std::string> figures, Name name);
   void add(std::vector<std::string> figures, std::string name);
 
+  // Says below the table what some headings mean.
+  void explain(std::string text) { keys_.push_back(std::move(text)); }
+
   // Writes nothing if it has no row. Says so if there are `total` rows, and it has fewer.
   void write(Page& page, std::size_t total) const;
 
@@ -31,6 +34,7 @@ class Table {
 
   std::string title_;
   std::vector<Row> rows_;  // the headings first
+  std::vector<std::string> keys_;
 };
 
 }  // namespace mpireq::render

@@ -80,7 +80,7 @@ void write_text(const analyse::Run& run, const Settings& settings, std::FILE* fi
   write_run_notes(page, run, settings);
   write_summary(page, run);
   if (settings.brief) {
-    page.line("For the whole report:");
+    page.line("For the whole report (add -o run.html for a page with charts):");
     page.command(settings.command);
   }
 }

@@ -28,13 +28,13 @@ std::string mean_or_dash(std::uint64_t time_ns, std::uint64_t count) {
   return count == 0 ? "-" : duration(time_ns / count);
 }
 
-// "2.1x #3": the slowest rank, against the mean of the ranks that have these figures.
+// "3 (2.1x)": the rank with the most time, against the mean of those that have these figures.
 std::string spread(const Figures& figures) {
   const auto& slowest = figures.slowest();
-  if (figures.by_rank.size() == 1) return fmt::format("only #{}", slowest.rank);
+  if (figures.by_rank.size() == 1) return fmt::format("only {}", slowest.rank);
   const auto ranks = static_cast<double>(figures.by_rank.size());
-  return fmt::format("{:.1f}x #{}", std::max(ratio(slowest.time_ns, figures.time_ns) * ranks, 1.0),
-                     slowest.rank);
+  return fmt::format("{} ({:.1f}x)", slowest.rank,
+                     std::max(ratio(slowest.time_ns, figures.time_ns) * ranks, 1.0));
 }
 
 std::string created_by_kind(const Job& job) {
@@ -57,7 +57,9 @@ Table::Name name_among(const Site* site, const std::vector<const Site*>& all) {
 void write_sites(Page& page, const Job& job, const Settings& settings) {
   const auto sites = job.sites_by_time();
   Table table("Call sites by time, summed over ranks (--details for more on each)",
-              {"time", "of MPI", "calls", "slowest"}, "call");
+              {"time", "of MPI", "calls", "most on"}, "call");
+  table.explain(
+      "most on: the rank with the most time in this call, and that time against the mean");
   for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
     const Figures& figures = site->figures;
     table.add({duration(figures.time_ns), percent(ratio(figures.time_ns, job.mpi_ns)),
@@ -75,7 +77,8 @@ void write_routines(Page& page, const Job& job, const Settings& settings) {
     return left->second.time_ns > right->second.time_ns;
   });
   routines.resize(std::min(routines.size(), settings.top));
-  Table table("Routines", {"time", "of MPI", "calls", "least", "mean", "most", "bytes"}, "routine");
+  Table table("Routines, with the least, mean and most time of one call",
+              {"time", "of MPI", "calls", "least", "mean", "most", "bytes"}, "routine");
   for (const auto* routine : routines) {
     const Figures& figures = routine->second;
     const auto timed = std::min<std::uint64_t>(figures.timed_calls, 1);
@@ -107,6 +110,9 @@ void write_requests(Page& page, const Job& job, const Settings& settings) {
   });
   Table table("Requests by the line that created them", {"waited", "pre-wait", "count", "bytes"},
               "created by");
+  table.explain("waited: the time of the waits and tests that completed them");
+  table.explain(
+      "pre-wait: their time in flight before that, which may have gone to other MPI calls");
   for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
     const auto& requests = *site->requests;
     table.add(

@@ -59,7 +59,9 @@ void write_ranks(Page& page, const analyse::Job& job, const Settings& settings) 
   const auto ranks = job.selected_ranks();
   if (ranks.size() < 2) return;
   Table table("Ranks, from the least time in MPI to the most",
-              {"in MPI", "in waits", "requests", "of run", ""}, "each of");
+              {"in MPI", "in waits", "requests", "of run", ""}, "ranks");
+  if (ranks.size() > settings.top)
+    table.explain("ranks with like times share a row, which gives their mean");
   for (const auto& entry : bands_of(ranks, settings.top)) {
     const Band& band = entry.second;
     const std::size_t count = band.ranks.size();
@@ -86,7 +88,8 @@ void write_traffic(Page& page, const analyse::Job& job, const Settings& settings
       if (largest.size() > settings.top) largest.erase(std::prev(largest.end()));
     }
   }
-  Table table("Point-to-point traffic", {"bytes", "messages"}, "ranks");
+  Table table("Point-to-point traffic, the most bytes first", {"bytes", "messages"},
+              "from rank to rank");
   for (const auto& [bytes, pair] : largest) {
     table.add({analyse::byte_size(bytes), analyse::with_commas(pair.to->messages)},
               fmt::format("{} to {}", pair.from, pair.to->rank));

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "report/analyse/words.hpp"
 #include "report/symbolize/frames.hpp"
@@ -69,18 +69,26 @@ std::vector<std::string> name_apart(const analyse::Site& site,
   const auto& stack = site.stack;
   if (stack.empty()) return lines;
   const std::size_t user = symbolize::user_frame(stack);
-  std::set<std::size_t> forks;  // the frames at which its namesakes part from it
+  // The frames at which its namesakes part from it, and whether the function's name tells them.
+  std::map<std::size_t, bool> forks;
   for (const analyse::Site* other : all) {
     if (other->routine != site.routine) continue;
     const auto fork =
         std::mismatch(stack.begin(), stack.end(), other->stack.begin(), other->stack.end());
     const auto index = static_cast<std::size_t>(fork.first - stack.begin());
-    if (index > user && index < stack.size()) forks.insert(index);
+    if (index <= user || index >= stack.size()) continue;
+    forks.try_emplace(index, true).first->second &=
+        fork.second == other->stack.end() || symbolize::short_name((*fork.second)->function) !=
+                                                 symbolize::short_name(stack[index]->function);
   }
   if (forks.empty()) return lines;
   constexpr std::string_view lead = "  from ";
-  lines.push_back(
-      fmt::format("{}{}", lead, name_frame(*stack[*forks.begin()], room_after(lead, width))));
+  const auto [index, name_tells] = *forks.begin();
+  const Location& caller = *stack[index];
+  const bool offset_is_noise = caller.line == 0 && !caller.function.empty() && name_tells;
+  lines.push_back(fmt::format("{}{}", lead,
+                              offset_is_noise ? symbolize::short_name(caller.function)
+                                              : name_frame(caller, room_after(lead, width))));
   return lines;
 }
 

@@ -2,7 +2,7 @@
 
 import re
 
-from installed import InstallTest
+from installed import CMAKE, InstallTest
 from support.job import BUILD, TESTS, main
 
 
@@ -30,6 +30,10 @@ class Tree(InstallTest):
         for pattern in ("bin/mpireq-*", "include/mpireq/**/*", "lib/libmpireq.so*",
                         "lib/mpireq/**/*"):
             self.assertEqual(files(prefix, pattern), files(BUILD, pattern))
+
+    def test_the_viewer_is_installed_once(self):
+        log = self.execute([CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix"]).stdout
+        self.assertEqual(len(re.findall(r"(?m)(?:Installing|Up-to-date).*/mpireq-view$", log)), 1)
 
     def test_man_pages_name_the_options_of_help(self):
         prefix = self.install("my tools")

@@ -70,6 +70,15 @@ class Text(ReportTest):
         self.write(report)
         self.assertRegex(self.text(), r"(?s)a\.c:1\n +from setup at b.c:9.* from step at b.c:9")
 
+    def test_a_caller_without_a_line_keeps_its_offset_only_where_it_tells(self):
+        report = Report()
+        for caller, offset in (("setup", 1), ("step", 2), ("step", 3)):
+            report.site(stack=[("send", "a.c", 1), (caller, "", 0)])
+            report["frames"][-1]["offset"] = offset
+        self.write(report)
+        self.assertEqual(re.findall(r"(?m)^ +from (.*)", self.text()),
+                         ["setup", "step (+0x2)", "step (+0x3)"])
+
     def test_details(self):
         report = Report()
         report.site("MPI_Send_init", kind="persistent", bytes=2048, sizes={"1024": 1, "512": 2},

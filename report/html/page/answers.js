@@ -4,7 +4,7 @@ function answer(question, target, { headline, detail, tone }, ...foot) {
   return el(`div.answer.${tone}`, {},
     el("h2", {}, el("a", { href: `#${target}` }, question)),
     el("p.headline", {}, headline),
-    detail && el("p.detail", {}, detail),
+    detail && el("p", {}, detail),
     el("div.foot", {}, foot));
 }
 
@@ -13,9 +13,10 @@ function wrongAnswer(job) {
   const [finding] = job.findings;
   const { created, live } = job.requests;
   const target = job.places.length > 0 ? "standing" : finding ? "findings" : "sites";
-  let foot = el("p.faint", {}, `${counted(created, "request")} followed; ${commas(live)} still live`);
-  if (finding) foot = callName(job, job.calls[finding.calls[0].call], true);
-  const detail = [job.summary || finding?.message, words.detail].filter((part) => part).join("; ");
+  const detail = [job.summary || finding?.message, words.detail].filter((part) => part).join("; ") ||
+    `${counted(created, "request")} followed, ${commas(live)} still live`;
+  const foot = finding ? callName(job, job.calls[finding.calls[0].call], true) :
+    !job.check_mode && el("p.faint", {}, "mpireq-run --check also checks buffers and message types");
   return answer("Is anything wrong?", target, { ...words, detail }, foot);
 }
 
@@ -30,16 +31,15 @@ function lateAnswer(job) {
   const tone = job.bins.some((bin) => bin.late) ? "warning" : "";
   const columns = job.bins.map((bin) => ({ parts: [bin.least_ns ?? 0], late: bin.late }));
   return answer("Which rank is late?", "ranks", { ...job.answers.late, tone }, columns.length > 1 &&
-    [columnsOf(columns, ["mpi"], true), el("p.faint", {}, "time in MPI, by rank")]);
+    [columnsOf(columns, ["mpi"], columns.length <= FEW_RANKS), el("p.faint", {}, "time in MPI, by rank")]);
 }
 
 function overlapAnswer(job) {
   const { work_ns, lifetime_ns } = job.overlap;
-  const words = job.answers.overlap;
-  // Its detail goes on from the headline, so it takes no capital.
-  return lifetime_ns === 0 ? answer("Does communication overlap?", "sites", words) :
-    answer("Does communication overlap?", "sites", { ...words, detail: "" },
-      el("p", {}, words.detail), el("div.foot", {}, meter(work_ns / lifetime_ns)));
+  return answer("Does communication overlap?", "sites", job.answers.overlap, lifetime_ns > 0 && [
+    meter(work_ns / lifetime_ns),
+    el("p.faint", {}, `waits are ${percent(ratio(job.wait_ns, job.mpi_ns))} of MPI time`),
+  ]);
 }
 
 const answers = (job) =>

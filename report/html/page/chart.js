@@ -47,6 +47,13 @@ function axis(name, labels, most) {
 
 const tallest = (columns) => largest(columns.map((column) => sum(column.parts)));
 
+// The next number up that is round, as is its half.
+function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+  const steps = power === 1 ? [2, 4, 6, 8, 10] : [1, 1.2, 1.6, 2, 3, 4, 5, 6, 8, 10];
+  return steps.map((step) => Math.round(step * power)).find((top) => top >= value);
+}
+
 // A column is {parts, late, tick}: a value for each colour, a flag above, a line across.
 function columnsOf(columns, colours, spaced, top = tallest(columns)) {
   const height = (value) => `${ratio(value, top) * 100}%`;
@@ -59,7 +66,7 @@ function columnsOf(columns, colours, spaced, top = tallest(columns)) {
 
 // Each column also has a `label` for the axis and a `text` for the readout.
 function columnChart({ label, columns, colours, format, labels = 8, spaced = true, rest = "" }) {
-  const top = tallest(columns);
+  const top = roundUp(tallest(columns));
   const plot = columnsOf(columns, colours, spaced, top);
   const readout = readoutOf(plot, label, columns.length, 1, rest, (x) => {
     plot.querySelector(".current")?.classList.remove("current");

@@ -88,7 +88,7 @@ function flameSection(job, openSite) {
       readout.textContent = describe(box.node);
       for (const other of boxes) other.button.tabIndex = other === box ? 0 : -1;
     },
-  }, box.width > 0.02 && box.node.name);
+  }, box.width > 0.035 && box.node.name);
 
   function zoom(node) {
     boxes = flameBoxes(node);

@@ -2,8 +2,10 @@
 
 function showJob(run, job) {
   const table = sitesTable(job);
-  const halves = [matrixSection(job), timelineSection(job)];
-  for (const half of halves.filter((one) => one)) half.classList.add("half");
+  const charts = [ranksSection(job), matrixSection(job), timelineSection(job)];
+  for (const chart of charts.slice(job.bins.length > FEW_RANKS ? 1 : 0)) {
+    if (chart) chart.classList.add("tile");
+  }
   const sections = [
     standingSection(job),
     cardsSection(job, "findings", "Findings", "", [...job.findings, ...nearMisses(job)]),
@@ -12,8 +14,7 @@ function showJob(run, job) {
     cardsSection(job, "advice", "Advice", "", job.advice),
     flameSection(job, table.open),
     table.section,
-    ranksSection(job),
-    ...halves,
+    ...charts,
     notesSection(run, job),
   ].filter((one) => one);
 

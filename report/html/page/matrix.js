@@ -29,7 +29,8 @@ function matrix(job, measure) {
   });
   const labels = job.bins.map((bin) => bin.first);
   return [
-    el("div.chart.matrix", {}, axis("y-axis", labels, 8), plot, axis("x-axis", labels, size > 8 ? 4 : 8)),
+    el(`div.chart.matrix.${size > FEW_RANKS ? "large" : ""}`, {},
+      axis("y-axis", labels, 8), plot, axis("x-axis", labels, size > 8 ? 4 : 8)),
     readout,
     el("div.legend", {},
       el("span", {}, "0", el("span.ramp"),
@@ -42,6 +43,6 @@ function matrix(job, measure) {
 function matrixSection(job) {
   if (job.traffic.length === 0) return false;
   const body = el("div", {}, matrix(job, "bytes"));
-  return section("matrix", "Point-to-point traffic", "from row to column",
+  return section("matrix", "Traffic", "point-to-point, from the row's rank to the column's",
     choice(["bytes", "messages"], (measure) => body.replaceChildren(...matrix(job, measure))), body);
 }

@@ -1,5 +1,7 @@
 // Time per rank, and live requests over time.
 
+const FEW_RANKS = 16; // whose charts fit side by side
+
 function rankColumn(bin) {
   const column = { label: bin.first, late: bin.late };
   if (bin.count === 0) return { ...column, parts: [], text: `${bin.name}: no readable file` };
@@ -40,10 +42,10 @@ function timelineSection(job) {
       `${commas(mean[step])} on the average rank`,
   }));
   return largest(most) > 0 && section("live", "Live requests",
-    `the most in each ${duration(step_ns)}; a steady climb is a leak`, null,
+    `the most in each ${duration(step_ns)}; a steady climb suggests a leak`, null,
     columnChart({
       label: "Live requests over time", columns, colours: ["mpi", "flame-message"], format: commas,
-      labels: 6, spaced: false,
+      labels: 4, spaced: false,
     }),
     legend([["mpi", "the average rank"], ["flame-message", "the rank with the most"]]));
 }

@@ -13,7 +13,7 @@ function sitesTable(job) {
   const body = el("tbody");
   const count = el("span", { role: "status" });
   const search = el("input", {
-    id: "search", type: "search", placeholder: "Search  ( / )", oninput: draw,
+    id: "search", type: "search", placeholder: "Search (press /)", oninput: draw,
     "aria-label": "Search routines, functions, files and communicators",
   });
   const more = el("button.more", {
