@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "report/format/rank_activity.hpp"
+#include "report/format/rank_messages.hpp"
 #include "report/format/rank_profile.hpp"
 
 namespace mpireq::format {
@@ -127,6 +128,7 @@ struct RankReport {
   std::vector<Communicator> communicators;
   std::vector<Peer> peers;
   Timeline timeline;
+  std::optional<Messages> messages;  // under --check
 
   std::vector<Thread> threads;  // empty once finalized
   std::vector<LiveRequest> live;
@@ -167,6 +169,7 @@ struct RankReport {
     field("communicators", self.communicators);
     field("peers", self.peers);
     field("timeline", self.timeline);
+    field("messages", self.messages);
     field("threads", self.threads);
     field("live", self.live);
     field("live_omitted", self.live_omitted);

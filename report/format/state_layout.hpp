@@ -50,6 +50,11 @@ enum class Type : std::uint16_t {
   datatype,
   peer,
   finding,
+  message_log,  // These five are in state_messages.hpp.
+  stretch,
+  signature,
+  channel,
+  batch,
 };
 
 struct Chunk {

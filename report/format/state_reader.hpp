@@ -24,6 +24,7 @@ class StateReader {
   void read_requests();
   void read_threads();
   void read_findings();
+  void read_messages();
 
  private:
   struct KnownSite {

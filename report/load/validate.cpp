@@ -82,6 +82,22 @@ void validate_activity(const RankReport& report) {
   }
 }
 
+void validate_messages(const RankReport& report, const format::Messages& messages) {
+  for (const auto& signature : messages.signatures) {
+    within("a signature's length", std::ssize(signature.stretches), 1, format::most_stretches);
+  }
+  for (const auto& channel : messages.channels) {
+    const std::int64_t least = channel.receives ? format::any : 0;
+    within("a channel's peer", channel.peer, least, report.size - 1);
+    within("a channel's tag", channel.tag, least, INT32_MAX);
+    index_in("communicator", channel.communicator, report.communicators);
+    for (const auto& batch : channel.batches) {
+      index_in("site", batch.site, report.sites);
+      index_in("signature", batch.signature, messages.signatures);
+    }
+  }
+}
+
 }  // namespace
 
 bool is_identifier(std::string_view name) {
@@ -106,6 +122,7 @@ void validate(const RankReport& report) {
   }
   validate_profile(report);
   validate_activity(report);
+  if (report.messages) validate_messages(report, *report.messages);
 }
 
 }  // namespace mpireq::load

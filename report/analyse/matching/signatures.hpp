@@ -1,0 +1,23 @@
+// MPI's rule of type matching.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "report/format/rank_messages.hpp"
+
+namespace mpireq::analyse::matching {
+
+struct Difference {
+  std::string_view sent;
+  std::string_view received;
+  std::uint64_t offset = 0;  // in the message's bytes
+};
+
+// Where two signatures first disagree within `bytes`. MPI_PACKED agrees with anything, and so does
+// what is not known.
+std::optional<Difference> first_difference(const format::Signature& sent,
+                                           const format::Signature& received, std::uint64_t bytes);
+
+}  // namespace mpireq::analyse::matching

@@ -1,0 +1,121 @@
+#include "report/analyse/matching/totals.hpp"
+
+#include <map>
+#include <tuple>
+
+#include "report/analyse/matching/assignment.hpp"
+
+namespace mpireq::analyse::matching {
+namespace {
+
+constexpr std::size_t most_looked_at = 64;  // for rivals, and for doubts
+
+// Joins the lots that only their order kept apart.
+std::vector<Lot> joined(const std::vector<Lot>& lots) {
+  std::vector<Lot> result;
+  std::map<std::tuple<const format::Channel*, std::optional<SiteId>, const format::Signature*,
+                      std::uint64_t>,
+           std::size_t>
+      places;
+  for (const Lot& lot : lots) {
+    const bool mixed = lot.signature() && lot.signature()->stretches.size() > 1;
+    const auto [place, is_new] = places.try_emplace(
+        {lot.channel, lot.site(), lot.signature(), mixed ? lot.batch.bytes : 0}, result.size());
+    if (is_new) {
+      result.push_back(lot);
+      continue;
+    }
+    format::Batch& batch = result[place->second].batch;
+    batch.count += lot.batch.count;
+    batch.bytes_vary |= lot.batch.bytes_vary || lot.batch.bytes != batch.bytes;
+    batch.bytes = std::min(batch.bytes, lot.batch.bytes);
+  }
+  return result;
+}
+
+class Judge {
+ public:
+  Judge(std::vector<Lot> sends, std::vector<Lot> receives, Verdicts& verdicts)
+      : sends_(std::move(sends)), receives_(std::move(receives)), verdicts_(verdicts) {
+    // The last to be placed takes the blame, so let that be one that is known to be at fault.
+    std::stable_partition(sends_.begin(), sends_.end(),
+                          [&](const Lot& send) { return !verdicts.convicted(send); });
+    for (const Lot& receive : receives_) {
+      by_envelope_[{receive.channel->peer, receive.channel->tag}].push_back(best_.receives.size());
+      best_.receives.push_back({receive.batch.count});
+    }
+    for (const Lot& send : sends_) {
+      auto& fitting = best_.sends.emplace_back(Assignment::Send{send.batch.count}).receives;
+      for (const std::int64_t source : {send.rank->number(), format::any}) {
+        for (const std::int64_t tag : {send.channel->tag, format::any}) {
+          const auto found = by_envelope_.find({source, tag});
+          if (found != by_envelope_.end()) fitting.push_back(&found->second);
+        }
+      }
+    }
+  }
+
+  bool run() {
+    if (!best_.place_all([&](auto send, auto receive) { return agree(send, receive); }) ||
+        !best_.place_all([](auto, auto) { return true; })) {
+      return false;
+    }
+    for (std::size_t receive = 0; receive < receives_.size(); ++receive) {
+      for (const auto& [send, count] : best_.receives[receive].taken) {
+        if (agree(send, receive)) continue;
+        verdicts_.paired(sends_[send], receives_[receive], count, rivals(send, receive));
+      }
+    }
+    bool certain = true;
+    for (std::size_t send = 0; send < sends_.size(); ++send) {
+      const std::uint64_t left = best_.sends[send].left;
+      if (left > 0) verdicts_.never_received(sends_[send], left, rivals(send, std::nullopt));
+      if (verdicts_.convicted(sends_[send])) continue;
+      for (const std::size_t receive : some_fitting(send)) certain &= agree(send, receive);
+    }
+    return certain;
+  }
+
+ private:
+  bool agree(std::size_t send, std::size_t receive) const {
+    return !difference(sends_[send], receives_[receive]);
+  }
+
+  Assignment::Numbers some_fitting(std::size_t send) const {
+    Assignment::Numbers some;
+    for (const auto* fitting : best_.sends[send].receives) {
+      const auto count = std::min(fitting->size(), most_looked_at);
+      some.insert(some.end(), fitting->begin(), fitting->begin() + std::ptrdiff_t(count));
+    }
+    return some;
+  }
+
+  // Those that could change places with `send`, or with the receive that it was wrongly taken by.
+  Verdicts::Rivals rivals(std::size_t send, std::optional<std::size_t> taker) const {
+    Verdicts::Rivals found;
+    for (const std::size_t receive : some_fitting(send)) {
+      if (taker && !agree(send, receive)) found.push_back(&receives_[receive]);
+      std::size_t looked_at = 0;
+      for (const auto& [other, count] : best_.receives[receive].taken) {
+        if (++looked_at > most_looked_at) break;
+        if (!taker || !agree(other, *taker)) found.push_back(&sends_[other]);
+      }
+    }
+    return found;
+  }
+
+  std::vector<Lot> sends_;
+  std::vector<Lot> receives_;
+  Verdicts& verdicts_;
+  std::map<std::pair<std::int64_t, std::int64_t>, Assignment::Numbers> by_envelope_;
+  Assignment best_;
+};
+
+}  // namespace
+
+bool judge_by_totals(const std::vector<Lot>& sends, const std::vector<Lot>& receives,
+                     Verdicts& verdicts) {
+  return sends.empty() || Judge(joined(sends), joined(receives), verdicts).run();
+}
+
+}  // namespace mpireq::analyse::matching

@@ -1,0 +1,81 @@
+#include "report/analyse/matching/verdicts.hpp"
+
+#include <fmt/core.h>
+
+#include "report/analyse/words.hpp"
+
+namespace mpireq::analyse::matching {
+namespace {
+
+using format::Check;
+
+constexpr std::size_t most_rivals = 4;
+
+// At the site of `guilty`, with the tag and size of `send`.
+Finding accuse(Check check, const Lot& guilty, SiteId site, const Lot& send, std::uint64_t count) {
+  const bool sends = &guilty == &send;
+  format::Envelope envelope{.direction = sends ? "send" : "receive",
+                            .communicator = guilty.channel->communicator,
+                            .world_peer = sends ? send.channel->peer : send.rank->number(),
+                            .tag = send.channel->tag};
+  if (!send.batch.bytes_vary) envelope.bytes = send.batch.bytes;
+  return {.check = std::string(info(check).name),
+          .severity = info(check).severity,
+          .site = site,
+          .ranks = {guilty.rank->number()},
+          .count = count,
+          .arguments = Arguments(*guilty.rank, envelope)};
+}
+
+// Returns whether any has a site that the finding did not name yet.
+bool add_rivals(Finding& finding, const Verdicts::Rivals& rivals) {
+  std::set<SiteId> named{finding.site};
+  for (const Related& related : finding.related) named.insert(related.site);
+  std::size_t added = 0;
+  for (const Lot* rival : rivals) {
+    const auto site = rival->site();
+    if (!site || !named.insert(*site).second) continue;
+    finding.related.push_back({"candidate", *site, {rival->rank->number()}});
+    if (++added == most_rivals) break;
+  }
+  if (added > 0) {
+    finding.details.emplace_back(
+        "the order of these messages is not known, so it may be any of the lines below");
+  }
+  return added > 0;
+}
+
+}  // namespace
+
+void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
+                      const Rivals& rivals) {
+  const auto sent_at = send.site();
+  const auto received_at = receive.site();
+  const auto found = difference(send, receive);
+  if (!found || !sent_at || !received_at) return;
+  Finding finding = accuse(Check::type_mismatch, receive, *received_at, send, count);
+  const std::string what =
+      found->offset == 0 ? "a message"
+                         : fmt::format("at byte {} of a message, data", with_commas(found->offset));
+  finding.message =
+      fmt::format("{} sent as {} was received as {}", what, found->sent, found->received);
+  if (found->sent == "MPI_BYTE" || found->received == "MPI_BYTE") {
+    finding.hint = "MPI_BYTE matches only MPI_BYTE; use it on both sides or on neither";
+  }
+  finding.related.push_back({"sent", *sent_at, {send.rank->number()}});
+  if (!convicted(send) && !add_rivals(finding, rivals)) convicted_.insert(sent_at);
+  job_.add_finding(std::move(finding));
+}
+
+void Verdicts::never_received(const Lot& send, std::uint64_t count, const Rivals& rivals) {
+  const auto site = send.site();
+  if (!site) return;
+  Finding finding = accuse(Check::unmatched, send, *site, send, count);
+  finding.message = info(Check::unmatched).explanation;
+  add_rivals(finding, rivals);
+  job_.add_finding(std::move(finding));
+}
+
+bool Verdicts::convicted(const Lot& send) const { return convicted_.contains(send.site()); }
+
+}  // namespace mpireq::analyse::matching

@@ -1,0 +1,1 @@
+mpireq_python_test(matching.reports test_reports.py)
