@@ -8,13 +8,15 @@ const briefName = (frame) => frame.name.split("::").slice(-2).join("::");
 function frameName(frame, brief = false) {
   const place = el("code.place", {}, brief ? frame.place.split("/").pop() : frame.place);
   if (!frame.name) return place;
-  const name = el("span", { title: frame.function }, brief ? briefName(frame) : frame.name);
+  const name = el("span", {title: frame.function}, brief ? briefName(frame) : frame.name);
   return frame.line ? [name, " at ", place] : [name, " ", el("span.faint", {}, place)];
 }
 
 function callName(job, call, brief = false) {
   const frame = stackOf(job, call)[call.user];
-  return [el("b", {}, call.routine), frame && [frame.name ? " in " : " at ", frameName(frame, brief)]];
+  return [
+    el("b", {}, call.routine), frame && [frame.name ? " in " : " at ", frameName(frame, brief)]
+  ];
 }
 
 // Callers past the first `few` are folded, as are the library frames above the user's line.
@@ -27,10 +29,11 @@ function callBlock(job, lead, call, few) {
   const callers = lines("called from ", stack.slice(call.user + 1));
   if (call.truncated) callers.push(el("p.caller", {}, "and more callers, past --stack-depth"));
   const shown = callers.length === few + 1 ? few + 1 : few;
-  return el("div.call", {},
-    el("p", {}, lead, callName(job, call)),
+  return el(
+    "div.call", {}, el("p", {}, lead, callName(job, call)),
     frame?.source && el("pre", {}, el("span.faint", {}, `${frame.line}`), frame.source),
     folded(`through ${counted(call.user, "library frame")}`, lines("", stack.slice(0, call.user))),
     callers.slice(0, shown),
-    folded(counted(callers.length - shown, shown ? "more caller" : "caller"), callers.slice(shown)));
+    folded(
+      counted(callers.length - shown, shown ? "more caller" : "caller"), callers.slice(shown)));
 }

@@ -1,12 +1,18 @@
 // Findings, near misses, pending requests, advice and notes.
 
-const CARD_TONES = { error: "error", warning: "warning", "near miss": "warning", advice: "advice" };
+const CARD_TONES = {
+  error: "error",
+  warning: "warning",
+  "near miss": "warning",
+  advice: "advice"
+};
 
-function card(job, { label, tag, message, lines, calls, hint }) {
-  return el(`article.card.${CARD_TONES[label] ?? ""}`, {},
+function card(job, {label, tag, message, lines, calls, hint}) {
+  return el(
+    `article.card.${CARD_TONES[label] ?? ""}`, {},
     el("h3", {}, el("span.label", {}, label), message, tag && el("code.tag", {}, tag)),
     lines.map((line) => el("p", {}, line)),
-    calls.map(({ lead, call }, index) => callBlock(job, lead, job.calls[call], index === 0 ? 2 : 0)),
+    calls.map(({lead, call}, index) => callBlock(job, lead, job.calls[call], index === 0 ? 2 : 0)),
     hint && el("p", {}, el("span.label", {}, "hint"), hint));
 }
 
@@ -18,7 +24,8 @@ function cardsSection(job, id, title, subtitle, cards) {
 function notesSection(run, job) {
   const notes = [...job.notes, ...run.notes];
   if (job.bin_width > 1) {
-    notes.push(`charts give one bar or cell to ${commas(job.bin_width)} ranks; ` +
+    notes.push(
+      `charts give one bar or cell to ${commas(job.bin_width)} ranks; ` +
       "mpireq-view --rank LIST shows fewer ranks in more detail");
   }
   notes.push(...job.left_out.map((what) => `left out: ${what}; --format json has everything`));

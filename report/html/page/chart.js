@@ -3,7 +3,7 @@
 // Makes `plot` a grid to explore, and gives the line that tells of the cell under the cursor.
 // `visit(x, y)` marks a cell and describes it; with no arguments it clears the mark.
 function readoutOf(plot, label, width, height, rest, visit) {
-  const readout = el("p.readout", { "aria-live": "polite" }, rest);
+  const readout = el("p.readout", {"aria-live": "polite"}, rest);
   let [x, y] = [0, 0];
   const move = (toX, toY) => {
     x = Math.max(0, Math.min(Math.floor(toX), width - 1));
@@ -14,34 +14,40 @@ function readoutOf(plot, label, width, height, rest, visit) {
     visit();
     readout.textContent = rest;
   };
-  fill(plot, {
-    tabindex: 0,
-    role: "application",
-    "aria-label": `${label}; the arrow keys read it`,
-    onfocus: () => move(x, y),
-    onblur: leave,
-    onpointerleave: leave,
-    onpointermove({ clientX, clientY }) {
-      const box = plot.getBoundingClientRect();
-      move((clientX - box.x) / box.width * width, (clientY - box.y) / box.height * height);
+  fill(
+    plot, {
+      tabindex: 0,
+      role: "application",
+      "aria-label": `${label}; the arrow keys read it`,
+      onfocus: () => move(x, y),
+      onblur: leave,
+      onpointerleave: leave,
+      onpointermove({clientX, clientY}) {
+        const box = plot.getBoundingClientRect();
+        move((clientX - box.x) / box.width * width, (clientY - box.y) / box.height * height);
+      },
+      onkeydown(event) {
+        const target = {
+          ArrowLeft: [x - 1, y],
+          ArrowRight: [x + 1, y],
+          Home: [0, y],
+          End: [width, y],
+          ...(height > 1 && {ArrowUp: [x, y - 1], ArrowDown: [x, y + 1]}),
+        }[event.key];
+        if (!target) return;
+        event.preventDefault();
+        move(...target);
+      },
     },
-    onkeydown(event) {
-      const target = {
-        ArrowLeft: [x - 1, y], ArrowRight: [x + 1, y], Home: [0, y], End: [width, y],
-        ...(height > 1 && { ArrowUp: [x, y - 1], ArrowDown: [x, y + 1] }),
-      }[event.key];
-      if (!target) return;
-      event.preventDefault();
-      move(...target);
-    },
-  }, []);
+    []);
   return readout;
 }
 
 // One span for each label, of which only `most` keep their text.
 function axis(name, labels, most) {
   const every = 2 ** Math.ceil(Math.log2(Math.max(labels.length / most, 1)));
-  return el(`div.${name}`, { "aria-hidden": true },
+  return el(
+    `div.${name}`, {"aria-hidden": true},
     labels.map((label, index) => el("span", {}, index % every === 0 && `${label}`)));
 }
 
@@ -57,15 +63,19 @@ function roundUp(value) {
 // A column is {parts, late, tick}: a value for each colour, a flag above, a line across.
 function columnsOf(columns, colours, spaced, top = tallest(columns)) {
   const height = (value) => `${ratio(value, top) * 100}%`;
-  return el(`div.columns.${spaced ? "spaced" : ""}`, {}, columns.map(({ parts, late, tick }) =>
-    el(`div.column.${late ? "late" : ""}`, {},
-      parts.map((part, index) =>
-        el("span", { style: `height: ${height(part)}; background: var(--${colours[index]})` })),
-      tick !== undefined && el("span.tick", { style: `bottom: ${height(tick)}` }))));
+  return el(
+    `div.columns.${spaced ? "spaced" : ""}`, {},
+    columns.map(
+      ({parts, late, tick}) => el(
+        `div.column.${late ? "late" : ""}`, {},
+        parts.map(
+          (part, index) =>
+            el("span", {style: `height: ${height(part)}; background: var(--${colours[index]})`})),
+        tick !== undefined && el("span.tick", {style: `bottom: ${height(tick)}`}))));
 }
 
 // Each column also has a `label` for the axis and a `text` for the readout.
-function columnChart({ label, columns, colours, format, labels = 8, spaced = true, rest = "" }) {
+function columnChart({label, columns, colours, format, labels = 8, spaced = true, rest = ""}) {
   const top = roundUp(tallest(columns));
   const plot = columnsOf(columns, colours, spaced, top);
   const readout = readoutOf(plot, label, columns.length, 1, rest, (x) => {
@@ -73,6 +83,7 @@ function columnChart({ label, columns, colours, format, labels = 8, spaced = tru
     plot.children[x]?.classList.add("current");
     return columns[x]?.text;
   });
-  return el("div.chart", {}, axis("y-axis", [format(top), format(top / 2), "0"], 3), plot,
+  return el(
+    "div.chart", {}, axis("y-axis", [format(top), format(top / 2), "0"], 3), plot,
     axis("x-axis", columns.map((column) => column.label), labels), readout);
 }

@@ -10,8 +10,8 @@ const FAMILIES = [
 ];
 
 function flameTree(job) {
-  const node = (parent, more) => ({ parent, time: 0, children: new Map(), colour: "frame", ...more });
-  const root = node(null, { name: "all MPI time" });
+  const node = (parent, more) => ({parent, time: 0, children: new Map(), colour: "frame", ...more});
+  const root = node(null, {name: "all MPI time"});
   const descend = (parent, key, time, more) => {
     if (!parent.children.has(key)) parent.children.set(key, node(parent, more));
     parent.children.get(key).time += time;
@@ -20,19 +20,21 @@ function flameTree(job) {
   for (const site of job.sites.filter((one) => one.time_ns > 0)) {
     const call = job.calls[site.call];
     const stack = stackOf(job, call);
-    let at = call.truncated ? descend(root, null, site.time_ns, { name: "past --stack-depth" }) : root;
+    let at =
+      call.truncated ? descend(root, null, site.time_ns, {name: "past --stack-depth"}) : root;
     for (const frame of [...stack].reverse()) {
-      at = descend(at, `${frame.module} ${frame.function || frame.place}`, site.time_ns,
-        { name: briefName(frame) || frame.place, full: frame.name });
+      at = descend(
+        at, `${frame.module} ${frame.function || frame.place}`, site.time_ns,
+        {name: briefName(frame) || frame.place, full: frame.name});
     }
     const [colour] = FAMILIES.find((family) => family[2].test(call.routine)) ?? ["frame"];
     const full = `${call.routine}${stack[call.user] ? ` at ${stack[call.user].place}` : ""}`;
-    descend(at, site, site.time_ns, { name: call.routine, full, site, colour });
+    descend(at, site, site.time_ns, {name: call.routine, full, site, colour});
     root.time += site.time_ns;
   }
   const rest = sum(job.routines.map((routine) => routine.time_ns)) - root.time;
   if (rest > root.time * 1e-9) {
-    descend(root, "", rest, { name: "sites left out" });
+    descend(root, "", rest, {name: "sites left out"});
     root.time += rest;
   }
   return root;
@@ -41,11 +43,13 @@ function flameTree(job) {
 // The boxes of the nodes from the root to `zoomed`, at full width, and of those below it.
 function flameBoxes(zoomed) {
   const boxes = [];
-  for (let node = zoomed.parent; node; node = node.parent) boxes.unshift({ node, left: 0, width: 1 });
-  boxes.forEach((box, depth) => { box.depth = depth; });
+  for (let node = zoomed.parent; node; node = node.parent) boxes.unshift({node, left: 0, width: 1});
+  boxes.forEach((box, depth) => {
+    box.depth = depth;
+  });
   const place = (node, left, depth) => {
     if (node.time / zoomed.time < NARROWEST) return;
-    boxes.push({ node, left, depth, width: node.time / zoomed.time });
+    boxes.push({node, left, depth, width: node.time / zoomed.time});
     for (const child of [...node.children.values()].sort((one, other) => other.time - one.time)) {
       place(child, left, depth + 1);
       left += child.time / zoomed.time;
@@ -58,10 +62,11 @@ function flameBoxes(zoomed) {
 function flameSection(job, openSite) {
   const root = flameTree(job);
   if (root.time === 0) return false;
-  const graph = el("div.flame", { role: "group", "aria-label": "Flame graph; the arrow keys move in it" });
+  const graph =
+    el("div.flame", {role: "group", "aria-label": "Flame graph; the arrow keys move in it"});
   const readout = el("p.readout");
-  const describe = (node) =>
-    `${node.full || node.name}: ${duration(node.time)}, ${percent(node.time / root.time)} of MPI time`;
+  const describe = (node) => `${node.full || node.name}: ${duration(node.time)}, ${
+    percent(node.time / root.time)} of MPI time`;
   let boxes = [];
 
   const onKey = (event, box) => {
@@ -76,19 +81,24 @@ function flameSection(job, openSite) {
     targets[event.key]?.button.focus();
     if (event.key === "Escape") zoom(root).focus();
   };
-  const button = (box) => el("button", {
-    tabindex: -1,
-    "aria-label": describe(box.node),
-    style: `left: ${box.left * 100}%; width: ${box.width * 100}%; top: ${box.depth * FLAME_ROW}px;` +
-      `background: var(--${box.node.colour})`,
-    onclick: () => (box.node.site ? openSite(box.node.site) : zoom(box.node).focus()),
-    onkeydown: (event) => onKey(event, box),
-    onpointerenter: () => { readout.textContent = describe(box.node); },
-    onfocus() {
-      readout.textContent = describe(box.node);
-      for (const other of boxes) other.button.tabIndex = other === box ? 0 : -1;
+  const button = (box) => el(
+    "button", {
+      tabindex: -1,
+      "aria-label": describe(box.node),
+      style:
+        `left: ${box.left * 100}%; width: ${box.width * 100}%; top: ${box.depth * FLAME_ROW}px;` +
+        `background: var(--${box.node.colour})`,
+      onclick: () => (box.node.site ? openSite(box.node.site) : zoom(box.node).focus()),
+      onkeydown: (event) => onKey(event, box),
+      onpointerenter: () => {
+        readout.textContent = describe(box.node);
+      },
+      onfocus() {
+        readout.textContent = describe(box.node);
+        for (const other of boxes) other.button.tabIndex = other === box ? 0 : -1;
+      },
     },
-  }, box.width > 0.035 && box.node.name);
+    box.width > 0.035 && box.node.name);
 
   function zoom(node) {
     boxes = flameBoxes(node);
@@ -100,6 +110,7 @@ function flameSection(job, openSite) {
 
   zoom(root).tabIndex = 0;
   readout.textContent = "Choose a function to zoom in, or a routine to open its row in the table.";
-  return section("flame", "Flame graph", "width is MPI time, summed over ranks",
-    legend(FAMILIES), graph, readout);
+  return section(
+    "flame", "Flame graph", "width is MPI time, summed over ranks", legend(FAMILIES), graph,
+    readout);
 }

@@ -9,7 +9,8 @@ function showJob(run, job) {
   const sections = [
     standingSection(job),
     cardsSection(job, "findings", "Findings", "", [...job.findings, ...nearMisses(job)]),
-    cardsSection(job, "pending", "Pending requests", "live when the rank stopped; no fault in itself",
+    cardsSection(
+      job, "pending", "Pending requests", "live when the rank stopped; no fault in itself",
       job.pending),
     cardsSection(job, "advice", "Advice", "", job.advice),
     flameSection(job, table.open),
@@ -20,16 +21,20 @@ function showJob(run, job) {
 
   document.title = `mpireq: ${job.title}`;
   document.querySelector("nav").replaceChildren(
-    ...sections.map((one) => el("a", { href: `#${one.id}` }, one.getAttribute("aria-label"))));
+    ...sections.map((one) => el("a", {href: `#${one.id}`}, one.getAttribute("aria-label"))));
   document.querySelector("main").replaceChildren(
-    el("h1", {}, job.title, " ", el("span.faint", {}, job.setting.slice(2))), answers(job), ...sections);
+    el("h1", {}, job.title, " ", el("span.faint", {}, job.setting.slice(2))), answers(job),
+    ...sections);
 }
 
 function offerJobs(run) {
   const menu = document.getElementById("job");
   menu.hidden = run.jobs.length < 2;
-  fill(menu, { onchange: () => showJob(run, run.jobs[menu.selectedIndex]) }, run.jobs.map((job, index) =>
-    el("option", {}, `job ${index + 1} of ${run.jobs.length}: ${job.answers.wrong.headline}`)));
+  fill(
+    menu, {onchange: () => showJob(run, run.jobs[menu.selectedIndex])},
+    run.jobs.map(
+      (job, index) =>
+        el("option", {}, `job ${index + 1} of ${run.jobs.length}: ${job.answers.wrong.headline}`)));
   const firstWith = (tone) => run.jobs.findIndex((job) => job.answers.wrong.tone === tone);
   menu.selectedIndex = [firstWith("error"), firstWith("warning"), 0].find((index) => index >= 0);
   showJob(run, run.jobs[menu.selectedIndex]);

@@ -1,10 +1,10 @@
 // Time per rank, and live requests over time.
 
-const FEW_RANKS = 16; // whose charts fit side by side
+const FEW_RANKS = 16;  // whose charts fit side by side
 
 function rankColumn(bin) {
-  const column = { label: bin.first, late: bin.late };
-  if (bin.count === 0) return { ...column, parts: [], text: `${bin.name}: no readable file` };
+  const column = {label: bin.first, late: bin.late};
+  if (bin.count === 0) return {...column, parts: [], text: `${bin.name}: no readable file`};
   const several = bin.count > 1;
   const outside = Math.max(bin.profiled_ns - bin.mpi_ns, 0);
   return {
@@ -24,28 +24,39 @@ function ranksSection(job) {
   const columns = job.bins.map(rankColumn);
   const late = columns.find((column) => column.late);
   const subtitle = binned ? `each bar is the mean of ${commas(job.bin_width)} ranks` :
-    "a late rank spends the least in MPI";
-  return columns.length > 0 && section("ranks", "Time per rank", subtitle, null,
-    columnChart({
-      label: "Time per rank", columns, colours: keys.map(([colour]) => colour), format: duration,
-      rest: late ? `\u25BC late: ${late.text}` : "",
-    }),
-    legend(binned ? [...keys, ["ink", "the least in MPI among them"]] : keys));
+                            "a late rank spends the least in MPI";
+  return columns.length > 0 &&
+    section(
+           "ranks", "Time per rank", subtitle, null, columnChart({
+             label: "Time per rank",
+             columns,
+             colours: keys.map(([colour]) => colour),
+             format: duration,
+             rest: late ? `\u25BC late: ${late.text}` : "",
+           }),
+           legend(binned ? [...keys, ["ink", "the least in MPI among them"]] : keys));
 }
 
 function timelineSection(job) {
-  const { step_ns, most, mean } = job.timeline;
-  const columns = most.map((peak, step) => ({
-    parts: [mean[step], peak - mean[step]],
-    label: step === 0 ? "0" : duration(step * step_ns),
-    text: `from ${duration(step * step_ns)}: at most ${commas(peak)} live on a rank, ` +
-      `${commas(mean[step])} on the average rank`,
-  }));
-  return largest(most) > 0 && section("live", "Live requests",
-    `the most in each ${duration(step_ns)}; a steady climb suggests a leak`, null,
-    columnChart({
-      label: "Live requests over time", columns, colours: ["mpi", "flame-message"], format: commas,
-      labels: 4, spaced: false,
-    }),
-    legend([["mpi", "the average rank"], ["flame-message", "the rank with the most"]]));
+  const {step_ns, most, mean} = job.timeline;
+  const columns =
+    most.map((peak, step) => ({
+               parts: [mean[step], peak - mean[step]],
+               label: step === 0 ? "0" : duration(step * step_ns),
+               text: `from ${duration(step * step_ns)}: at most ${commas(peak)} live on a rank, ` +
+                 `${commas(mean[step])} on the average rank`,
+             }));
+  return largest(most) > 0 &&
+    section(
+           "live", "Live requests",
+           `the most in each ${duration(step_ns)}; a steady climb suggests a leak`, null,
+           columnChart({
+             label: "Live requests over time",
+             columns,
+             colours: ["mpi", "flame-message"],
+             format: commas,
+             labels: 4,
+             spaced: false,
+           }),
+           legend([["mpi", "the average rank"], ["flame-message", "the rank with the most"]]));
 }

@@ -1,15 +1,23 @@
 // Where the ranks of an unfinished job stood.
 
 const ROLES = {
-  failed_first: { tone: "error", words: "failed first" },
-  left_early: { tone: "error", words: "left early" },
-  deadlocked: { tone: "error", words: "deadlocked" },
-  holds_up: { tone: "warning", words: "holding up others" },
-  waiting: { tone: "", words: "waiting" },
-  none: { tone: "", words: "not waiting" },
+  failed_first: {tone: "error", words: "failed first"},
+  left_early: {tone: "error", words: "left early"},
+  deadlocked: {tone: "error", words: "deadlocked"},
+  holds_up: {tone: "warning", words: "holding up others"},
+  waiting: {tone: "", words: "waiting"},
+  none: {tone: "", words: "not waiting"},
 };
-const STATES = { outside: "outside MPI", finalized: "finalized", missing: "left no file" };
-const LEADS = { in_call: "in ", polling: "polling with ", outside: "outside MPI, last in " };
+const STATES = {
+  outside: "outside MPI",
+  finalized: "finalized",
+  missing: "left no file"
+};
+const LEADS = {
+  in_call: "in ",
+  polling: "polling with ",
+  outside: "outside MPI, last in "
+};
 
 function awaitedRanks(place) {
   if (place.waits_for === place.ranks) return place.count > 1 ? "each other" : "itself";
@@ -17,20 +25,22 @@ function awaitedRanks(place) {
 }
 
 function placeCard(job, place) {
-  const { tone, words } = ROLES[place.role];
+  const {tone, words} = ROLES[place.role];
   const lead = place.call !== undefined && LEADS[place.state];
   const facts = [
     place.waits_for && `waiting for ${awaitedRanks(place)}`,
     place.idle_ns > 0 && `no progress in ${duration(place.idle_ns)}`,
     place.arguments,
   ].filter((part) => part);
-  return el(`article.card.${tone}`, { id: `place-${job.places.indexOf(place)}` },
+  return el(
+    `article.card.${tone}`, {id: `place-${job.places.indexOf(place)}`},
     el("h3", {}, el("span.label", {}, words), place.ranks),
     facts.length > 0 && el("p", {}, facts.join("; ")),
     lead ? callBlock(job, lead, job.calls[place.call], 0) : el("p", {}, STATES[place.state]),
-    place.requests.map((one) => callBlock(job,
-      `for ${counted(one.count, "request")}${one.arguments && ` (${one.arguments})`} of `,
-      job.calls[one.call], 0)));
+    place.requests.map(
+      (one) => callBlock(
+        job, `for ${counted(one.count, "request")}${one.arguments && ` (${one.arguments})`} of `,
+        job.calls[one.call], 0)));
 }
 
 function standingSection(job) {
@@ -40,11 +50,13 @@ function standingSection(job) {
   if (job.places.length > MOST_NODES) {
     key.push(`the graph shows the first ${MOST_NODES} of ${job.places.length} places`);
   }
-  return section("standing", "Who waits for whom", key.join("; "), null,
-    el("div.standing", {}, waitGraph(job),
+  return section(
+    "standing", "Who waits for whom", key.join("; "), null,
+    el(
+      "div.standing", {}, waitGraph(job),
       el("div", {}, firstFew(job.places, MOST_NODES, (place) => placeCard(job, place)))));
 }
 
 // Less those that a finding already tells of.
-const nearMisses = (job) => job.near_misses.filter((miss) =>
-  !job.findings.some((finding) => finding.lines.includes(miss.message)));
+const nearMisses = (job) => job.near_misses.filter(
+  (miss) => !job.findings.some((finding) => finding.lines.includes(miss.message)));

@@ -14,7 +14,7 @@ function duration(nanoseconds) {
 }
 
 const byteSize = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]);
-const commas = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 1 });
+const commas = (number) => number.toLocaleString("en-US", {maximumFractionDigits: 1});
 const counted = (number, noun) => `${commas(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (share) => `${(share * 100).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 const ratio = (part, whole) => (whole ? part / whole : 0);
