@@ -1,7 +1,7 @@
 // The flame graph of MPI time: callers on top, routines at the bottom.
 
 const FLAME_ROW = 24;
-const NARROWEST = 0.002;
+const NARROWEST = 0.003;
 const FAMILIES = [
   ["flame-wait", "waits and tests", /_(Wait|Test|Parrived|Request_get_status)/],
   ["flame-collective", "collectives", /barrier|bcast|gather|scatter|alltoall|reduce|scan/i],

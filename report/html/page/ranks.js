@@ -48,9 +48,8 @@ function timelineSection(job) {
              }));
   return largest(most) > 0 &&
     section(
-           "live", "Live requests",
-           `the most in each ${duration(step_ns)}; a steady climb suggests a leak`, null,
-           columnChart({
+           "live", "Live requests", `the most in each ${duration(step_ns)}; leaks climb steadily`,
+           null, columnChart({
              label: "Live requests over time",
              columns,
              colours: ["mpi", "flame-message"],
