@@ -23,8 +23,11 @@ int cancel(Call& call, mpi::Requests& arguments, Forward forward);
 int inspect(Call& call, mpi::Inquiry& arguments, Forward forward);
 int ask_complete(Call& call, mpi::Inquiry& arguments, Forward forward);
 int make_ready(Call& call, mpi::Inquiry& arguments, Forward forward);
-inline constexpr auto ask_arrived = make_ready;
+int ask_arrived(Call& call, mpi::Inquiry& arguments, Forward forward);
 int mark_complete(Call& call, mpi::Inquiry& arguments, Forward forward);
+
+// layout.cpp
+int free_datatype(Call& call, const mpi::TypeChange& arguments, Forward forward);
 
 // identity.cpp
 int finalize(Call& call, const mpi::Lifecycle& arguments, Forward forward);

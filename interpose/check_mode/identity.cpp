@@ -16,7 +16,6 @@ namespace {
 constexpr std::size_t quarantine = 32'768;  // requests that must end before a token is used again
 constexpr std::size_t most_tokens = 262'144;
 
-bool tokens_are_safe = false;
 std::size_t token_count = 0;
 auto& identities = *new std::unordered_map<std::uint64_t, Identity>;
 auto& spent = *new std::deque<Identity*>;
@@ -59,7 +58,7 @@ Identity& enter(MPI_Request value, bool is_token) {
   return identities[handle_bits(value)] = {value, is_token};
 }
 
-Identity* take_token(std::unique_lock<std::mutex>& lock) {
+Identity* take_token(std::unique_lock<Mutex>& lock) {
   if (spent.size() > quarantine || (token_count == most_tokens && !spent.empty())) {
     Identity* token = spent.front();
     spent.pop_front();
@@ -82,15 +81,16 @@ Identity* take_token(std::unique_lock<std::mutex>& lock) {
 }  // namespace
 
 void start_identity(const front::Front& front) {
-  tokens_are_safe = mpi::takes_every_jump(front) && track::header->incomplete == 0 &&
-                    std::ranges::none_of(unlayered_routines, [&](const char* name) {
-                      return dlsym(front.library, name) != nullptr;
-                    });
+  sees_every_handle = mpi::takes_every_jump(front) && track::header->incomplete == 0 &&
+                      std::ranges::none_of(unlayered_routines, [&](const char* name) {
+                        return dlsym(front.library, name) != nullptr;
+                      });
   dlerror();
-  checks::stale_handles_named_beneath = tokens_are_safe;
-  if (!tokens_are_safe) {
+  checks::stale_handles_named_beneath = sees_every_handle;
+  if (!sees_every_handle) {
     track::note(
-        "some calls may reach MPI past mpireq, so --check leaves MPI's handle values as they are");
+        "some calls may reach MPI past mpireq, so --check leaves MPI's handle values as they are, "
+        "and checks no buffers");
   }
 }
 
@@ -98,9 +98,11 @@ bool give_identity(const Call& call, Request& request, MPI_Request* variable) {
   if (*variable == MPI_REQUEST_NULL) return false;
   std::unique_lock lock(mutex);
   // A call from within MPI may be that of a component, which looks into its requests.
-  Identity* identity = tokens_are_safe && call.outermost ? take_token(lock) : nullptr;
+  Identity* identity = sees_every_handle && call.outermost ? take_token(lock) : nullptr;
   if (!identity) {
+    lock.unlock();
     if (mpi::is_shared(*variable)) return false;
+    lock.lock();
     identity = &enter(*variable, false);
   }
   identity->request = &request;
@@ -139,7 +141,8 @@ void recycle(Identity& token) {
 MPI_Request new_complete_request() { return complete_request(empty_status); }
 
 // Tokens that are objects of MPI's must not outlive it: a new session may follow.
-int finalize(Call& /*call*/, const mpi::Lifecycle& /*arguments*/, Forward forward) {
+int finalize(Call& call, const mpi::Lifecycle& /*arguments*/, Forward forward) {
+  guarded([&] { check_frames(call); });
   const int result = forward();
   if constexpr (std::is_pointer_v<MPI_Request>) {
     const std::lock_guard lock(mutex);

@@ -19,7 +19,8 @@ struct Identity {
   std::optional<MPI_Request> unfinished;
 };
 
-// Tokens are used only if no handle can reach MPI past the layer.
+// No handle can reach MPI past the layer. Tokens and the buffer checks depend on that.
+inline bool sees_every_handle = false;
 void start_identity(const front::Front& front);
 
 // Returns false if the request cannot be told from others, and so cannot be followed.

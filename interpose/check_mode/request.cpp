@@ -30,6 +30,7 @@ Request& new_request(const Call& call) {
 
 void discard(Request& request) {
   const std::lock_guard lock(mutex);
+  forget_buffers(request);
   spare.push_back(&request);
 }
 
@@ -45,12 +46,14 @@ void started(const Call& call, Request& request) {
   if (!request.creator->persistent()) return;
   ended(call, request, Ending::unknown);
   request.active = true;
+  watch_buffers(call, request);
   if (request.creator->is(trait::tagged)) message_started(call, request.message);
 }
 
 void ended(const Call& call, Request& request, Ending ending, const MPI_Status* status) {
   if (!request.active) return;
   request.active = false;
+  release_buffers(call, request, ending == Ending::completed);
   if (request.creator->is(trait::tagged)) message_ended(call, request.message, ending, status);
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "interpose/check_mode/layer.hpp"
+#include "interpose/check_mode/buffers.hpp"
 #include "interpose/check_mode/message_hooks.hpp"
 
 namespace mpireq::check_mode {
@@ -19,6 +19,7 @@ struct Request {
   Identity* identity = nullptr;
   bool active = false;      // started, and not yet known to be complete
   bool unfinished = false;  // generalized, and MPI_Grequest_complete is still to come
+  Buffers buffers;
   MessageState message;
 };
 

@@ -55,6 +55,20 @@ void end_reported(const Call& call, const Translation& translation, const Argume
   }
 }
 
+void check_frames(const Call& call, const Translation& translation) {
+  check_mode::check_frames(call);
+  for (std::size_t index = 0; index < translation.size(); ++index) {
+    const Request* request = translation.request(index);
+    if (request) check_mode::check_frames(call, *request);
+  }
+}
+
+// Null unless the request is active and has that partition.
+Use* partition_of(const Translation& translation, int number) {
+  const Request* request = translation.request(0);
+  return request && request->active ? request->buffers.partition(number) : nullptr;
+}
+
 Translation translate(const Call& call, const mpi::Inquiry& arguments) {
   return {call, arguments.count ? arguments.handles : &arguments.handle, arguments.count};
 }
@@ -74,6 +88,7 @@ int complete_all(Call& call, mpi::Requests& arguments, Forward forward) {
   Translation translation(call, arguments.handles, arguments.count);
   Scratch<MPI_Status> own;
   const MPI_Status* statuses = provide_statuses(call, translation, own);
+  guarded([&] { check_frames(call, translation); });
   // After an error the libraries disagree on what is still active, and doubt accuses nobody.
   const auto in_doubt = [&] { end_all(call, translation, Ending::unknown); };
   const auto wait = [&] { return mpi::call_or(forward, in_doubt); };
@@ -88,6 +103,7 @@ int start(Call& call, mpi::Requests& arguments, Forward forward) {
     for (std::size_t index = 0; index < translation.size(); ++index) {
       if (Request* request = translation.request(index)) started(call, *request);
     }
+    check_frames(call);
   });
   return translated(translation, arguments, forward, [&](int result) {
     if (result != MPI_SUCCESS) end_all(call, translation, Ending::unknown);
@@ -116,6 +132,7 @@ int inspect(Call& call, mpi::Inquiry& arguments, Forward forward) {
   const Translation translation = translate(call, arguments);
   Scratch<MPI_Status> own;
   const MPI_Status* statuses = provide_statuses(call, translation, own);
+  guarded([&] { check_frames(call, translation); });
   const int result = ask(translation, arguments, forward);
   guarded([&] {
     if (result == MPI_SUCCESS) end_reported(call, translation, arguments, statuses);
@@ -133,7 +150,27 @@ int ask_complete(Call& call, mpi::Inquiry& arguments, Forward forward) {
 }
 
 int make_ready(Call& call, mpi::Inquiry& arguments, Forward forward) {
-  return ask(translate(call, arguments), arguments, forward);
+  const Translation translation = translate(call, arguments);
+  const auto watch = [&](int number) {
+    Use* partition = partition_of(translation, number);
+    if (partition) watch_partition(call, *partition);
+    return partition != nullptr;
+  };
+  guarded([&] {
+    for (int number = arguments.first; number <= arguments.last && watch(number);) ++number;
+    for (int at = 0; arguments.partitions && at < arguments.length; ++at) {
+      watch(arguments.partitions[at]);
+    }
+  });
+  return ask(translation, arguments, forward);
+}
+
+int ask_arrived(Call& call, mpi::Inquiry& arguments, Forward forward) {
+  const Translation translation = translate(call, arguments);
+  Use* partition = partition_of(translation, arguments.first);
+  const int result = ask(translation, arguments, forward);
+  if (partition && result == MPI_SUCCESS && *arguments.flag) release_partition(*partition);
+  return result;
 }
 
 int mark_complete(Call& call, mpi::Inquiry& arguments, Forward forward) {

@@ -6,12 +6,14 @@ import header
 from routines import ARGUMENTS, Family
 
 STRUCTS = ("Message", "Requests", "Inquiry", "Collective")
-HANDLERS = {"finalize", *(name for struct in STRUCTS for name in ARGUMENTS[struct].split())}
+HANDLERS = {"finalize", "free_datatype",
+            *(name for struct in STRUCTS for name in ARGUMENTS[struct].split())}
 CONVERSIONS = ("MPI_Request_c2f", "MPI_Request_toint")
 
 
 def is_layered(family: Family) -> bool:
-    return family.handler in HANDLERS or bool(family.kind) or "data.buffer" in family.roles
+    return (family.handler in HANDLERS or bool(family.kind) or "data.buffer" in family.roles
+            or (family.handler == "operation" and family.names.startswith("Win_")))
 
 
 def wrapper(name: str, member: str, family: Family, types: List[str], start: str) -> str:

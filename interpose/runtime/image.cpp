@@ -25,6 +25,16 @@ void iterate(Visit visit) {
                   &visit);
 }
 
+template <class Member>
+std::uint64_t counter(Member member) {
+  std::uint64_t count = 0;
+  iterate([&](const dl_phdr_info& info) {
+    count = info.*member;
+    return true;
+  });
+  return count;
+}
+
 }  // namespace
 
 Image::Image(const dl_phdr_info& info)
@@ -56,14 +66,8 @@ std::optional<Image> Image::containing(const void* address) {
   return found;
 }
 
-std::uint64_t Image::unloads() {
-  std::uint64_t count = 0;
-  iterate([&](const dl_phdr_info& info) {
-    count = info.dlpi_subs;
-    return true;
-  });
-  return count;
-}
+std::uint64_t Image::loads() { return counter(&dl_phdr_info::dlpi_adds); }
+std::uint64_t Image::unloads() { return counter(&dl_phdr_info::dlpi_subs); }
 
 const ElfW(Phdr) * Image::header(std::uint32_t type) const {
   const auto found = std::ranges::find(headers_, type, &ElfW(Phdr)::p_type);

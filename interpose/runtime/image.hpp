@@ -29,7 +29,8 @@ class Image {
     return images;
   }
   static std::optional<Image> containing(const void* address);
-  // How many files the process has unloaded.
+  // How many files the process has loaded, and unloaded.
+  static std::uint64_t loads();
   static std::uint64_t unloads();
 
   std::string_view name() const { return name_; }  // as it was opened; empty for the program

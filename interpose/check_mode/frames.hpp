@@ -1,0 +1,29 @@
+// Tells when the stack frame that holds a buffer has returned.
+#pragma once
+
+#include <array>
+
+#include "interpose/check_mode/layer.hpp"
+#include "interpose/track/unwind.hpp"
+
+namespace mpireq::check_mode {
+
+// While a frame lives, the return addresses above it stay as they are.
+struct FrameMark {
+  std::int64_t thread = 0;  // 0: not on the stack of the thread that posted it
+  // The outermost return address. It tells apart the stacks of a thread's coroutines.
+  const void* stack = nullptr;
+  std::array<track::StackWord, 4> above{};
+
+  bool is_this_threads() const {
+    return thread != 0 && track::this_lane && track::this_lane->id == thread;
+  }
+  // Only if it is this thread's.
+  bool overwritten() const;
+};
+
+// Each needs `call.tally`, and may unwind, so `mutex` must not be held.
+FrameMark mark_frame(const Call& call, std::uintptr_t address);
+const void* current_stack(const Call& call);
+
+}  // namespace mpireq::check_mode

@@ -1,0 +1,210 @@
+#include "interpose/check_mode/layout.hpp"
+
+#include <unordered_map>
+
+#include "interpose/check_mode/handlers.hpp"
+
+namespace mpireq::check_mode {
+namespace {
+
+auto& layouts = *new std::unordered_map<std::uint64_t, Layout>;
+
+// The arguments of the call that made a type.
+struct Recipe {
+  int combiner = MPI_COMBINER_NAMED;
+  std::vector<std::int64_t> numbers;  // in the order of that call's parameters
+  std::vector<MPI_Datatype> types;
+};
+
+bool is_basic(int combiner) {
+  return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
+         combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
+}
+
+Recipe recipe_of(MPI_Datatype type) {
+  Recipe recipe;
+#if MPI_VERSION >= 4
+  std::array<MPI_Count, 4> sizes{};
+  library.Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[3], &sizes[2],
+                              &recipe.combiner);
+#else
+  std::array<int, 4> sizes{};
+  library.Type_get_envelope(type, sizes.data(), &sizes[1], &sizes[2], &recipe.combiner);
+#endif
+  if (is_basic(recipe.combiner)) return recipe;
+  std::vector<int> integers(sizes[0]);
+  std::vector<MPI_Aint> addresses(sizes[1]);
+  std::vector<MPI_Count> large(sizes[3]);
+  recipe.types.resize(sizes[2]);
+#if MPI_VERSION >= 4
+  library.Type_get_contents_c(type, sizes[0], sizes[1], sizes[3], sizes[2], integers.data(),
+                              addresses.data(), large.data(), recipe.types.data());
+#else
+  library.Type_get_contents(type, sizes[0], sizes[1], sizes[2], integers.data(), addresses.data(),
+                            recipe.types.data());
+#endif
+  auto& numbers = recipe.numbers;
+  numbers.assign(integers.begin(), integers.end());
+  numbers.insert(numbers.end(), addresses.begin(), addresses.end());
+  // Only in the two array types do integers come before large counts, and also after.
+  const int before = recipe.combiner == MPI_COMBINER_SUBARRAY ? 1
+                     : recipe.combiner == MPI_COMBINER_DARRAY ? 3
+                                                              : 0;
+  numbers.insert(numbers.begin() + before, large.begin(), large.end());
+  return recipe;
+}
+
+// Calls take(dimension, inner, outer) from the dimension that varies fastest. It returns its size.
+template <class Take>
+Footprint array_of(Layout inner, std::int64_t dimensions, std::int64_t order, Take take) {
+  for (std::int64_t step = 0; step < dimensions; ++step) {
+    Footprint outer;
+    const std::int64_t size =
+        take(order == MPI_ORDER_C ? dimensions - 1 - step : step, inner, outer);
+    inner = {std::move(outer), inner.extent * size};
+  }
+  return std::move(inner.bytes);
+}
+
+Footprint subarray(const std::vector<std::int64_t>& numbers, const Layout& element) {
+  const std::int64_t dimensions = numbers[0];
+  const auto take = [&](std::int64_t dimension, const Layout& inner, Footprint& outer) {
+    const auto column = [&](int which) { return numbers[1 + which * dimensions + dimension]; };
+    inner.add_to(outer, nullptr, column(1), column(2));
+    return column(0);
+  };
+  return array_of(element, dimensions, numbers.back(), take);
+}
+
+Footprint distributed_array(const std::vector<std::int64_t>& numbers, const Layout& element) {
+  const std::int64_t dimensions = numbers[2];
+  const auto take = [&](std::int64_t dimension, const Layout& inner, Footprint& outer) {
+    const auto column = [&](int which) { return numbers[3 + which * dimensions + dimension]; };
+    const std::int64_t size = column(0);
+    const std::int64_t processes = column(3);
+    std::int64_t place = numbers[1];
+    for (std::int64_t later = dimension + 1; later < dimensions; ++later) {
+      place /= numbers[3 + 3 * dimensions + later];
+    }
+    std::int64_t block = column(2);
+    if (block == MPI_DISTRIBUTE_DFLT_DARG || column(1) == MPI_DISTRIBUTE_NONE) {
+      block = column(1) == MPI_DISTRIBUTE_CYCLIC ? 1 : (size + processes - 1) / processes;
+    }
+    for (std::int64_t first = place % processes * block; first < size && !outer.abandoned();
+         first += block * processes) {
+      inner.add_to(outer, nullptr, std::min(block, size - first), first);
+    }
+    return size;
+  };
+  return array_of(element, dimensions, numbers.back(), take);
+}
+
+Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
+  const auto& numbers = recipe.numbers;
+  Footprint bytes;
+  if (parts.empty()) return bytes;  // a struct of nothing
+  const Layout& part = parts[0];
+  // Displacements follow the lengths, of which there is one, or one for each block.
+  const auto blocks = [&](bool one_length, std::int64_t unit) {
+    for (std::int64_t at = 0; at < numbers[0]; ++at) {
+      const Layout& each = parts[parts.size() > 1 ? at : 0];
+      bytes.add(each.bytes, numbers[1 + (one_length ? 1 : numbers[0]) + at] * unit,
+                numbers[one_length ? 1 : 1 + at], each.extent);
+    }
+  };
+  const auto vector = [&](std::int64_t unit) {
+    Footprint block;
+    part.add_to(block, nullptr, numbers[1]);
+    bytes.add(block, 0, numbers[0], numbers[2] * unit);
+  };
+  // clang-format off
+  switch (recipe.combiner) {
+    case MPI_COMBINER_DUP:
+    case MPI_COMBINER_RESIZED:        return part.bytes;
+    case MPI_COMBINER_SUBARRAY:       return subarray(numbers, part);
+    case MPI_COMBINER_DARRAY:         return distributed_array(numbers, part);
+    case MPI_COMBINER_CONTIGUOUS:     part.add_to(bytes, nullptr, numbers[0]); break;
+    case MPI_COMBINER_VECTOR:         vector(part.extent); break;
+    case MPI_COMBINER_HVECTOR:        vector(1); break;
+    case MPI_COMBINER_INDEXED:        blocks(false, part.extent); break;
+    case MPI_COMBINER_HINDEXED:
+    case MPI_COMBINER_STRUCT:         blocks(false, 1); break;
+    case MPI_COMBINER_INDEXED_BLOCK:  blocks(true, part.extent); break;
+    case MPI_COMBINER_HINDEXED_BLOCK: blocks(true, 1); break;
+    default:                          bytes.abandon();
+  }
+  // clang-format on
+  return bytes;
+}
+
+Layout decode(MPI_Datatype type, bool is_our_copy, int depth = 0) {
+  Layout layout;
+  MPI_Count size = 0;
+  MPI_Count low = 0;
+  MPI_Count extent = 0;
+  library.Type_size_x(type, &size);
+  library.Type_get_extent_x(type, &low, &extent);
+  layout.extent = extent;
+  library.Type_get_true_extent_x(type, &low, &extent);
+  if (depth > 64) {
+    layout.bytes.abandon();
+    return layout;
+  }
+
+  const Recipe recipe = recipe_of(type);
+  if (is_basic(recipe.combiner)) {
+    // Only a pair such as MPI_SHORT_INT has a gap, before its int.
+    const std::int64_t last = size > 0 && size < extent ? sizeof(int) : 0;
+    layout.bytes.add(low, size - last);
+    layout.bytes.add(low + extent - last, last);
+    return layout;
+  }
+  std::vector<Layout> parts;
+  parts.reserve(recipe.types.size());
+  for (MPI_Datatype part : recipe.types) parts.push_back(decode(part, true, depth + 1));
+  if (size > 0) layout.bytes = combine(recipe, parts);
+  // A library may describe a type wrongly, or simplify it.
+  if (!layout.bytes.empty() && (layout.bytes.low() < low || layout.bytes.high() > low + extent)) {
+    layout.bytes.abandon();
+  }
+  if (is_our_copy) library.Type_free(&type);
+  return layout;
+}
+
+void forget(const MPI_Datatype* type) {
+  const std::lock_guard lock(mutex);
+  if (type) layouts.erase(handle_bits(*type));
+}
+
+}  // namespace
+
+void Layout::add_to(Footprint& footprint, const void* buffer, std::int64_t count,
+                    std::int64_t first) const {
+  std::int64_t offset = 0;
+  if (__builtin_mul_overflow(first, extent, &offset) ||
+      __builtin_add_overflow(offset, reinterpret_cast<std::intptr_t>(buffer), &offset)) {
+    return footprint.abandon();
+  }
+  footprint.add(bytes, offset, count, extent);
+}
+
+const Layout& layout_of(MPI_Datatype type) {
+  std::unique_lock lock(mutex);
+  if (const auto known = layouts.find(handle_bits(type)); known != layouts.end()) {
+    return known->second;
+  }
+  lock.unlock();
+  static const Layout& nothing = *new Layout;
+  if (!mpi::datatype_of(type)) return nothing;
+  Layout layout = decode(type, false);
+  lock.lock();
+  return layouts.try_emplace(handle_bits(type), std::move(layout)).first->second;
+}
+
+// Before the call: afterwards another thread may have the same handle for a new type.
+int free_datatype(Call& /*call*/, const mpi::TypeChange& arguments, Forward forward) {
+  forget(arguments.made);
+  return forward();
+}
+
+}  // namespace mpireq::check_mode

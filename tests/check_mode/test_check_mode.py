@@ -1,0 +1,141 @@
+"""--check finds each fault at its line, and lets near misses pass."""
+
+import re
+from pathlib import Path
+
+from support import job
+from support.job import LIBRARY, TESTS, marked_lines
+from support.preloaded import PreloadedTest
+
+HERE = Path(__file__).parent
+CASES = TESTS / "cases"
+MPI_4 = not job.OPEN_MPI  # by MPI_VERSION
+
+
+def line_in(source, stack):
+    return next((frame["line"] for frame in stack
+                 if Path(frame.get("file") or "").name == source.name), None)
+
+
+def marks(source, words):
+    lines = enumerate(source.read_text().splitlines(), 1)
+    found = ((number, re.search(f"// ({words})( MPI-4)?$", line)) for number, line in lines)
+    return {(mark[1], number) for number, mark in found if mark and (MPI_4 or not mark[2])}
+
+
+class CheckTest(PreloadedTest):
+    def findings(self, program, *arguments, check=1, **options):
+        self.output = self.folder / f"out-{len(list(self.folder.iterdir()))}"
+        self.preloaded(program, *arguments, MPIREQ_CHECK=check, **options)
+        view = self.view()
+        self.assertEqual(view["notes"], [])
+        return view["findings"]
+
+    def assert_blamed(self, findings, source, check, rank, count):
+        self.assertEqual({(each["check"], each["severity"], *each["ranks"]) for each in findings},
+                         {(check, "error", rank)})
+        self.assertEqual(sum(each["count"] for each in findings), count)
+        self.assertEqual({line_in(source, each["stack"]) for each in findings},
+                         set(marked_lines(source)))
+
+
+class Programs(CheckTest):
+    def test_faults(self):
+        source = HERE / "faults.cpp"
+        findings = self.findings(self.compile(source, "-w", "-fno-optimize-sibling-calls"))
+        self.assertEqual({(each["check"], line_in(source, each["stack"])) for each in findings},
+                         marks(source, r"buffer-\w+|stale-handle|leak"))
+        related = {(other["role"], line_in(source, other["stack"]))
+                   for each in findings for other in each["related"]}
+        self.assertEqual(marks(source, "created|completed|freed|other") - related, set())
+        self.assertEqual({tuple(each["ranks"]) for each in findings}, {(0, 1)})
+        self.assertEqual([each["message"] for each in findings if each["severity"] != "error"],
+                         ["the send buffer of MPI_Send_init was freed before this start of its "
+                          "request"])
+
+    def test_near_misses(self):
+        source = HERE / "near_misses.c"
+        findings = self.findings(self.compile(source, "-w"))
+        self.assertEqual([(each["check"], line_in(source, each["stack"])) for each in findings],
+                         [("mpi-error", *marked_lines(source, "REFUSED"))])
+
+    def test_a_tool_that_lets_calls_pass_keeps_mpis_handles(self):
+        jobs = TESTS / "jobs"
+        tool = self.compile(jobs / "other_tool.c", "-shared", "-fPIC", "-DBY_DLSYM")
+        self.preloaded(self.compile(jobs / "by_profiling_name.c"), ranks=1,
+                       preload=[LIBRARY, tool], MPIREQ_CHECK=1)
+        view = self.view()
+        self.assertEqual(view["findings"], [])
+        self.assertIn("checks no buffers", " ".join(note["text"] for note in view["notes"]))
+
+
+class Cases(CheckTest):
+    def case(self, name):
+        return self.built(CASES / name, "-w")
+
+    def test_correct_programs(self):
+        for name in ("ok_null_and_ignore.c", "ok_shared_handles.c", "ok_start_swaps_handle.c"):
+            with self.subTest(name):
+                self.assertEqual(self.findings(self.case(name)), [])
+
+    def test_handle_overwritten(self):
+        name = "bug_handle_overwritten.c"
+        self.assert_blamed(self.findings(self.case(name)), CASES / name, "leak", 0, 99)
+
+    def test_send_buffer_reused(self):
+        name = "bug_send_buffer_reused.c"
+        self.assert_blamed(self.findings(self.case(name)), CASES / name, "buffer-modified", 0, 2)
+
+    def test_stale_copy(self):
+        source = CASES / "bug_stale_copy.cpp"
+        for arguments in ([], ["later"]):
+            findings = self.findings(self.case(source.name), *arguments)
+            self.assert_blamed(findings, source, "stale-handle", 0, 1)
+            self.assertEqual(
+                [(each["role"], line_in(source, each["stack"])) for each in findings[0]["related"]],
+                [("created", *marked_lines(source, "MPI_Irecv")),
+                 ("completed", *marked_lines(source, "MPI_Waitall"))])
+
+
+class Fortran(CheckTest):
+    def setUp(self):
+        super().setUp()
+        if not job.FC:
+            self.skipTest("this MPI has no Fortran")
+        probe = self.folder / "probe.f90"
+        probe.write_text("use mpi_f08\nend\n")
+        if self.execute([job.FC, "-fsyntax-only", probe], status=None).returncode != 0:
+            self.skipTest("this gfortran cannot read this MPI's module files")
+
+    def test_mixed_modules(self):
+        program = self.compile(CASES / "ok_fortran_mixed.f90")
+        for check in (0, 1):
+            self.assertEqual(self.findings(program, check=check), [])
+
+    def run_section(self, source):
+        """The receive may write over the allocator's records, and so end the job."""
+        self.execute([*job.launcher(2), *self.inside(MPIREQ_CHECK=1), self.compile(source)],
+                     status=None)
+        view = self.view()
+        return view, [each for each in view["findings"] if each["severity"] == "error"]
+
+    def test_section(self):
+        source = CASES / "bug_fortran_section.f90"
+        _, errors = self.run_section(source)
+        self.assert_blamed(errors, source, "buffer-freed", 1, 1)
+        self.assertIn("array section", errors[0]["hint"])
+
+    def test_section_of_assumed_rank_is_correct(self):
+        if job.OPEN_MPI:
+            self.skipTest("Open MPI's mpi_f08 is given a temporary too")
+        source = self.folder / "section.f90"
+        text = (CASES / "bug_fortran_section.f90").read_text().replace("use mpi", "use mpi_f08")
+        source.write_text(text.replace("integer :: rank, req,",
+                                       "type(MPI_Request) :: req\n  integer :: rank,"))
+        view, _ = self.run_section(source)
+        self.assertEqual(([rank["end"] for rank in view["ranks"]], view["findings"]),
+                         (["finalized"] * 2, []))
+
+
+if __name__ == "__main__":
+    job.main()
