@@ -162,7 +162,7 @@ APART void post_local() {
 
 APART void post_local_too() {
   int local[4];
-  MPI_Irecv(local, 4, MPI_INT, peer, 9, WORLD, &r[0]);  // buffer-freed
+  MPI_Irecv(local, 3, MPI_INT, peer, 9, WORLD, &r[0]);  // buffer-freed
 }
 
 // Its frame covers the place where the buffer was.
