@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "interpose/check_mode/identity.hpp"
+#include "interpose/check_mode/message_hooks.hpp"
 
 namespace mpireq::check_mode {
 
@@ -32,6 +33,7 @@ void install(const front::Front& front) {
     mpi::never_route_past(entry.real);
   }
   start_identity(front);
+  open_message_log();
 }
 
 }  // namespace mpireq::check_mode

@@ -44,11 +44,15 @@ struct Call {
   explicit Call(const Routine& called);
 
   const Routine& routine;
-  track::Tally* tally = nullptr;  // null if MPI or the tool is the caller: never accuse those
-  bool outermost = false;         // not made from within another MPI call
-  std::uintptr_t frame = 0;       // of the tracker's wrapper: the program's frames lie above
-  MPI_Status** status = nullptr;  // the parameter, if any. MPI is given what it holds by then
+  track::Tally* tally = nullptr;       // null if MPI or the tool is the caller: never accuse those
+  bool outermost = false;              // not made from within another MPI call
+  std::uintptr_t frame = 0;            // of the tracker's wrapper: the program's frames lie above
+  const MPI_Status* status = nullptr;  // the program's, or its array; null if it ignores them
 };
+
+inline const MPI_Status* unless_ignored(const MPI_Status* status) {
+  return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE ? nullptr : status;
+}
 
 // Once, after MPI has started and before any call is tracked.
 void install(const front::Front& front);

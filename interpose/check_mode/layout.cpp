@@ -3,56 +3,12 @@
 #include <unordered_map>
 
 #include "interpose/check_mode/handlers.hpp"
+#include "interpose/check_mode/recipe.hpp"
 
 namespace mpireq::check_mode {
 namespace {
 
 auto& layouts = *new std::unordered_map<std::uint64_t, Layout>;
-
-// The arguments of the call that made a type.
-struct Recipe {
-  int combiner = MPI_COMBINER_NAMED;
-  std::vector<std::int64_t> numbers;  // in the order of that call's parameters
-  std::vector<MPI_Datatype> types;
-};
-
-bool is_basic(int combiner) {
-  return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
-         combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
-}
-
-Recipe recipe_of(MPI_Datatype type) {
-  Recipe recipe;
-#if MPI_VERSION >= 4
-  std::array<MPI_Count, 4> sizes{};
-  library.Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[3], &sizes[2],
-                              &recipe.combiner);
-#else
-  std::array<int, 4> sizes{};
-  library.Type_get_envelope(type, sizes.data(), &sizes[1], &sizes[2], &recipe.combiner);
-#endif
-  if (is_basic(recipe.combiner)) return recipe;
-  std::vector<int> integers(sizes[0]);
-  std::vector<MPI_Aint> addresses(sizes[1]);
-  std::vector<MPI_Count> large(sizes[3]);
-  recipe.types.resize(sizes[2]);
-#if MPI_VERSION >= 4
-  library.Type_get_contents_c(type, sizes[0], sizes[1], sizes[3], sizes[2], integers.data(),
-                              addresses.data(), large.data(), recipe.types.data());
-#else
-  library.Type_get_contents(type, sizes[0], sizes[1], sizes[2], integers.data(), addresses.data(),
-                            recipe.types.data());
-#endif
-  auto& numbers = recipe.numbers;
-  numbers.assign(integers.begin(), integers.end());
-  numbers.insert(numbers.end(), addresses.begin(), addresses.end());
-  // Only in the two array types do integers come before large counts, and also after.
-  const int before = recipe.combiner == MPI_COMBINER_SUBARRAY ? 1
-                     : recipe.combiner == MPI_COMBINER_DARRAY ? 3
-                                                              : 0;
-  numbers.insert(numbers.begin() + before, large.begin(), large.end());
-  return recipe;
-}
 
 // Calls take(dimension, inner, outer) from the dimension that varies fastest. It returns its size.
 template <class Take>
@@ -137,7 +93,7 @@ Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
   return bytes;
 }
 
-Layout decode(MPI_Datatype type, bool is_our_copy, int depth = 0) {
+Layout decode(MPI_Datatype type, int depth = 0) {
   Layout layout;
   MPI_Count size = 0;
   MPI_Count low = 0;
@@ -151,8 +107,8 @@ Layout decode(MPI_Datatype type, bool is_our_copy, int depth = 0) {
     return layout;
   }
 
-  const Recipe recipe = recipe_of(type);
-  if (is_basic(recipe.combiner)) {
+  const Recipe recipe(type);
+  if (recipe.is_basic()) {
     // Only a pair such as MPI_SHORT_INT has a gap, before its int.
     const std::int64_t last = size > 0 && size < extent ? sizeof(int) : 0;
     layout.bytes.add(low, size - last);
@@ -161,13 +117,12 @@ Layout decode(MPI_Datatype type, bool is_our_copy, int depth = 0) {
   }
   std::vector<Layout> parts;
   parts.reserve(recipe.types.size());
-  for (MPI_Datatype part : recipe.types) parts.push_back(decode(part, true, depth + 1));
+  for (MPI_Datatype part : recipe.types) parts.push_back(decode(part, depth + 1));
   if (size > 0) layout.bytes = combine(recipe, parts);
   // A library may describe a type wrongly, or simplify it.
   if (!layout.bytes.empty() && (layout.bytes.low() < low || layout.bytes.high() > low + extent)) {
     layout.bytes.abandon();
   }
-  if (is_our_copy) library.Type_free(&type);
   return layout;
 }
 
@@ -196,7 +151,7 @@ const Layout& layout_of(MPI_Datatype type) {
   lock.unlock();
   static const Layout& nothing = *new Layout;
   if (!mpi::datatype_of(type)) return nothing;
-  Layout layout = decode(type, false);
+  Layout layout = decode(type);
   lock.lock();
   return layouts.try_emplace(handle_bits(type), std::move(layout)).first->second;
 }

@@ -1,7 +1,11 @@
-// What the layer tells of point-to-point traffic. No hook is called with `mutex` held.
+// What the layer tells of point-to-point traffic, for type-mismatch and unmatched. No hook is
+// called with `mutex` held. A status is the program's own, or null if it passed none.
 #pragma once
 
+#include <array>
+
 #include "interpose/check_mode/layer.hpp"
+#include "interpose/checks/message_log.hpp"
 #include "interpose/mpi/messages.hpp"
 
 namespace mpireq::check_mode {
@@ -12,22 +16,33 @@ enum class Ending : std::uint8_t {
   unknown,  // MPI gave an error, or the request cannot be followed
 };
 
-// Lives as long as the operation's request, or its blocking call.
-struct MessageState {
-  bool wants_status = false;  // even if the program ignores it
+// One direction of an operation.
+struct Transfer {
+  checks::MessageLog::Channel* channel = nullptr;
+  checks::Payload payload;
+  state::Batch* batch = nullptr;  // that counts it, from its start to its end
 };
 
-// Before and after each of the program's point-to-point calls, probes too. If `wants_status` is set
-// before, a call that has a status parameter passes one after.
-inline void message_posting(const Call&, const mpi::Message&, MessageState&) {}
-inline void message_posted(const Call&, const mpi::Message&, MessageState&, int /*result*/,
-                           const MPI_Status*) {}
+// Lives as long as the operation's request, or its blocking call.
+struct MessageState {
+  std::array<Transfer, 2> transfers;  // the second is the receive of a send-receive
+  checks::Moment posted;
+  bool exchange = false;
+  bool doubtful = false;
+};
 
-// For those with a request. Here `call.tally` may be null.
-inline void message_started(const Call&, MessageState&) {}
-inline void message_cancelling(const Call&, MessageState&) {}
-// Once for each post or start. A status comes if the operation completed and `wants_status` is set.
-inline void message_ended(const Call&, MessageState&, Ending, const MPI_Status*) {}
-inline void message_retired(MessageState&) {}
+// Once, before any other.
+void open_message_log();
+
+// Before and after each of the program's point-to-point calls, probes too.
+void message_posting(const Call& call, const mpi::Message& arguments, MessageState& state);
+void message_posted(const Call& call, const mpi::Message& arguments, MessageState& state,
+                    int result);
+
+// For those with a request.
+void message_started(MessageState& state);
+void message_cancelling(MessageState& state);
+// Once for each post or start.
+void message_ended(const Call& call, MessageState& state, Ending ending, const MPI_Status* status);
 
 }  // namespace mpireq::check_mode

@@ -82,7 +82,10 @@ int post(Call& call, const Arguments& arguments, Forward forward, Before before,
     call.routine.persistent() ? keep_buffers(call, *request) : watch_buffers(call, *request);
   });
   if (!request) return forward();
-  const int result = mpi::call_or(forward, [&] { discard(*request); });
+  const int result = mpi::call_or(forward, [&] {
+    after(*request, MPI_ERR_OTHER);
+    discard(*request);
+  });
   guarded([&] {
     after(*request, result);
     if (result != MPI_SUCCESS || call.routine.kind == 0) return discard(*request);
@@ -100,16 +103,9 @@ int post(Call& call, const Arguments& arguments, Forward forward) {
 }  // namespace
 
 int message(Call& call, const mpi::Message& arguments, Forward forward) {
-  MPI_Status own;
-  const MPI_Status* status = nullptr;
-  const auto before = [&](Request& request) {
-    message_posting(call, arguments, request.message);
-    if (!call.status || !request.message.wants_status) return;
-    if (*call.status == MPI_STATUS_IGNORE) *call.status = &own;
-    status = *call.status;
-  };
+  const auto before = [&](Request& request) { message_posting(call, arguments, request.message); };
   return post(call, arguments, forward, before, [&](Request& request, int result) {
-    message_posted(call, arguments, request.message, result, status);
+    message_posted(call, arguments, request.message, result);
   });
 }
 

@@ -47,7 +47,7 @@ void started(const Call& call, Request& request) {
   ended(call, request, Ending::unknown);
   request.active = true;
   watch_buffers(call, request);
-  if (request.creator->is(trait::tagged)) message_started(call, request.message);
+  if (request.creator->is(trait::tagged)) message_started(request.message);
 }
 
 void ended(const Call& call, Request& request, Ending ending, const MPI_Status* status) {
@@ -58,7 +58,6 @@ void ended(const Call& call, Request& request, Ending ending, const MPI_Status* 
 }
 
 void retire(const Call& call, Request& request) {
-  if (request.creator->is(trait::tagged)) message_retired(request.message);
   withdraw_identity(call, request);
   discard(request);
 }

@@ -17,16 +17,6 @@ int translated(Translation& translation, mpi::Requests& arguments, Forward forwa
   return result;
 }
 
-// Null unless there is a status to read after the call.
-const MPI_Status* provide_statuses(Call& call, const Translation& translation,
-                                   Scratch<MPI_Status>& own) {
-  if (!call.status || !translation.wants_status()) return nullptr;
-  if (*call.status == MPI_STATUS_IGNORE || *call.status == MPI_STATUSES_IGNORE) {
-    *call.status = own.make(translation.size());
-  }
-  return *call.status;
-}
-
 void end_all(const Call& call, const Translation& translation, Ending ending,
              const MPI_Status* statuses = nullptr) {
   for (std::size_t index = 0; index < translation.size(); ++index) {
@@ -86,14 +76,12 @@ int ask(const Translation& translation, mpi::Inquiry& arguments, Forward forward
 
 int complete_all(Call& call, mpi::Requests& arguments, Forward forward) {
   Translation translation(call, arguments.handles, arguments.count);
-  Scratch<MPI_Status> own;
-  const MPI_Status* statuses = provide_statuses(call, translation, own);
   guarded([&] { check_frames(call, translation); });
   // After an error the libraries disagree on what is still active, and doubt accuses nobody.
   const auto in_doubt = [&] { end_all(call, translation, Ending::unknown); };
   const auto wait = [&] { return mpi::call_or(forward, in_doubt); };
   return translated(translation, arguments, wait, [&](int result) {
-    result == MPI_SUCCESS ? end_reported(call, translation, arguments, statuses) : in_doubt();
+    result == MPI_SUCCESS ? end_reported(call, translation, arguments, call.status) : in_doubt();
   });
 }
 
@@ -122,7 +110,7 @@ int cancel(Call& call, mpi::Requests& arguments, Forward forward) {
   const Translation translation(call, arguments.handles, std::nullopt);
   Request* request = arguments.handles ? translation.request(0) : nullptr;
   if (request && request->creator->is(trait::tagged)) {
-    guarded([&] { message_cancelling(call, request->message); });
+    guarded([&] { message_cancelling(request->message); });
   }
   arguments.handles = translation.handles();
   return forward();
@@ -130,12 +118,10 @@ int cancel(Call& call, mpi::Requests& arguments, Forward forward) {
 
 int inspect(Call& call, mpi::Inquiry& arguments, Forward forward) {
   const Translation translation = translate(call, arguments);
-  Scratch<MPI_Status> own;
-  const MPI_Status* statuses = provide_statuses(call, translation, own);
   guarded([&] { check_frames(call, translation); });
   const int result = ask(translation, arguments, forward);
   guarded([&] {
-    if (result == MPI_SUCCESS) end_reported(call, translation, arguments, statuses);
+    if (result == MPI_SUCCESS) end_reported(call, translation, arguments, call.status);
   });
   return result;
 }

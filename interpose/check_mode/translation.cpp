@@ -117,7 +117,6 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
     return;
   }
   slots_[index].request = request;
-  wants_status_ |= request->message.wants_status;
 }
 
 void Translation::clear_repeats(MPI_Request* given, MPI_Request value) const {

@@ -35,7 +35,6 @@ class Translation {
   std::size_t size() const { return size_; }
   MPI_Request* handles() const { return handles_; }
   Request* request(std::size_t index) const { return slots_[index].request; }
-  bool wants_status() const { return wants_status_; }
 
   // Shows the program what MPI has done to the handles, and retires the requests that are gone.
   void write_back(MPI_Request* given);
@@ -53,7 +52,6 @@ class Translation {
   const Call& call_;
   std::size_t size_;
   bool is_array_;
-  bool wants_status_ = false;
   bool any_fault_ = false;
   Scratch<MPI_Request> handle_storage_;
   Scratch<Slot> slot_storage_;

@@ -20,7 +20,8 @@ def wrapper(name: str, member: str, family: Family, types: List[str], start: str
     """`start` declares `routine` and `arguments`."""
     passed = [f"arguments.{role}" if role in ("handle", "handles") else f"p{position}"
               for position, role in enumerate(family.roles.split())]
-    status = "".join(f"  call.status = &p{position};\n" for position, type in enumerate(types)
+    status = "".join(f"  call.status = unless_ignored(p{position});\n"
+                     for position, type in enumerate(types)
                      if type.replace(" ", "") == "MPI_Status*")
     declarations = ", ".join(f"{type} p{position}" for position, type in enumerate(types))
     return f"""

@@ -15,7 +15,8 @@ class RandomPrograms(PreloadedTest):
         result = self.preloaded(self.built(SOURCE, "-w"), first, count, mode, ranks=ranks,
                                 MPIREQ_CHECK=1)
         view = self.view()
-        self.assertEqual(view["notes"], [])
+        # Only the pairing of messages may reach a limit.
+        self.assertEqual([note for note in view["notes"] if "totals" not in note["text"]], [])
         self.assertGreater(view["ranks"][0]["requests"]["created"], 10 * count)
         found = Counter()
         for finding in view["findings"]:

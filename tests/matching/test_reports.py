@@ -80,6 +80,11 @@ class Reports(ReportTest):
         sender = Rank(0).sends(1, 0, (10, LONG, 1, dict(doubtful=1)), (11, INT, 1))
         self.assertEqual(self.found(sender, Rank(1).receives(0, 0, (20, INT, 1))), [])
 
+    def test_a_doubtful_receive_of_another_type_is_named_as_the_other_cause(self):
+        receiver = Rank(1).receives(0, 0, (20, LONG, 1, dict(doubtful=1)))
+        self.assertEqual(self.found(Rank(0).sends(1, 0, (10, INT, 1)), receiver),
+                         [("unmatched", 1, [10, 20])])
+
     def test_a_bad_record_is_refused_by_name(self):
         for key, value, cause in (("signature", 5, "signature 5"), ("site", 9, "site 9")):
             self.found(Rank(0).sends(1, 0, (10, INT, 1, {key: value})), Rank(1))

@@ -3,6 +3,7 @@
 #include <map>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include "report/analyse/matching/totals.hpp"
 
@@ -68,8 +69,13 @@ bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives, Verd
   if (!all_receives) return true;
   Lots receives;
   for (const auto& [envelope, lots] : posted) {
-    std::copy_if(lots.begin(), lots.end(), std::back_inserter(receives),
-                 [](const Lot& lot) { return lot.batch.count > 0; });
+    for (Lot lot : lots) {
+      const std::uint64_t doubtful =
+          std::min(std::exchange(lot.batch.doubtful, 0), lot.batch.count);
+      if ((lot.batch.count -= doubtful) > 0) receives.push_back(lot);
+      lot.batch.count = lot.batch.doubtful = doubtful;
+      if (doubtful > 0) receives.push_back(lot);
+    }
   }
   return judge_by_totals(sends, receives, verdicts);
 }

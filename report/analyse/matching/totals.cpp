@@ -14,13 +14,15 @@ constexpr std::size_t most_looked_at = 64;  // for rivals, and for doubts
 std::vector<Lot> joined(const std::vector<Lot>& lots) {
   std::vector<Lot> result;
   std::map<std::tuple<const format::Channel*, std::optional<SiteId>, const format::Signature*,
-                      std::uint64_t>,
+                      std::uint64_t, bool>,
            std::size_t>
       places;
   for (const Lot& lot : lots) {
     const bool mixed = lot.signature() && lot.signature()->stretches.size() > 1;
-    const auto [place, is_new] = places.try_emplace(
-        {lot.channel, lot.site(), lot.signature(), mixed ? lot.batch.bytes : 0}, result.size());
+    const auto [place, is_new] =
+        places.try_emplace({lot.channel, lot.site(), lot.signature(), mixed ? lot.batch.bytes : 0,
+                            lot.batch.doubtful > 0},
+                           result.size());
     if (is_new) {
       result.push_back(lot);
       continue;
@@ -57,7 +59,8 @@ class Judge {
 
   bool run() {
     if (!best_.place_all([&](auto send, auto receive) { return agree(send, receive); }) ||
-        !best_.place_all([](auto, auto) { return true; })) {
+        !best_.place_all(
+            [&](auto send, auto receive) { return !doubtful(receive) || agree(send, receive); })) {
       return false;
     }
     for (std::size_t receive = 0; receive < receives_.size(); ++receive) {
@@ -69,14 +72,19 @@ class Judge {
     bool certain = true;
     for (std::size_t send = 0; send < sends_.size(); ++send) {
       const std::uint64_t left = best_.sends[send].left;
-      if (left > 0) verdicts_.never_received(sends_[send], left, rivals(send, std::nullopt));
-      if (verdicts_.convicted(sends_[send])) continue;
-      for (const std::size_t receive : some_fitting(send)) certain &= agree(send, receive);
+      const Lot* unless = nullptr;
+      for (const std::size_t receive : some_fitting(send)) {
+        if (agree(send, receive)) continue;
+        if (doubtful(receive)) unless = &receives_[receive];
+        certain &= verdicts_.convicted(sends_[send]);
+      }
+      if (left > 0) verdicts_.never_received(sends_[send], left, rivals(send, {}), unless);
     }
     return certain;
   }
 
  private:
+  bool doubtful(std::size_t receive) const { return receives_[receive].batch.doubtful > 0; }
   bool agree(std::size_t send, std::size_t receive) const {
     return !difference(sends_[send], receives_[receive]);
   }

@@ -8,7 +8,8 @@
 namespace mpireq::analyse::matching {
 
 // All on one communicator, to one rank. The sends are certain, and the receives are all that may
-// have taken them. Returns false if a fault may have stayed hidden.
+// have taken them: a lot of those is doubtful as a whole or not at all. Returns false if a fault
+// may have stayed hidden.
 bool judge_by_totals(const std::vector<Lot>& sends, const std::vector<Lot>& receives,
                      Verdicts& verdicts);
 

@@ -67,12 +67,18 @@ void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
   job_.add_finding(std::move(finding));
 }
 
-void Verdicts::never_received(const Lot& send, std::uint64_t count, const Rivals& rivals) {
+void Verdicts::never_received(const Lot& send, std::uint64_t count, const Rivals& rivals,
+                              const Lot* unless) {
   const auto site = send.site();
   if (!site) return;
   Finding finding = accuse(Check::unmatched, send, *site, send, count);
   finding.message = info(Check::unmatched).explanation;
   add_rivals(finding, rivals);
+  if (const auto other = unless ? unless->site() : std::nullopt) {
+    finding.details.emplace_back(
+        "or else a receive that was being cancelled, or that failed, took it as another type");
+    finding.related.push_back({"other", *other, {unless->rank->number()}});
+  }
   job_.add_finding(std::move(finding));
 }
 

@@ -19,7 +19,9 @@ class Verdicts {
 
   // Nothing if their types agree.
   void paired(const Lot& send, const Lot& receive, std::uint64_t count, const Rivals& rivals = {});
-  void never_received(const Lot& send, std::uint64_t count, const Rivals& rivals);
+  // `unless` is a receive of another type that may have taken it, or may have been cancelled.
+  void never_received(const Lot& send, std::uint64_t count, const Rivals& rivals,
+                      const Lot* unless);
 
   // Whether a mismatch has been laid to this send's site beyond doubt.
   bool convicted(const Lot& send) const;

@@ -1,0 +1,78 @@
+"""type-mismatch and unmatched in real jobs."""
+
+import json
+
+from support.job import TESTS, VIEW, main, marked_lines
+from support.preloaded import PreloadedTest, calls
+
+FAULTY = TESTS / "matching/faulty.c"
+
+
+class Jobs(PreloadedTest):
+    def found(self, *arguments, source=FAULTY, ranks=2, status=0, options=("--check",)):
+        self.execute(self.tracked(self.built(source), *arguments, ranks=ranks, options=options),
+                     status=status)
+        self.shown = self.view()
+        self.notes = " ".join(note["text"] for note in self.shown["notes"])
+        return [each for each in self.shown["findings"]
+                if each["check"] in ("type-mismatch", "unmatched")]
+
+    def reports(self):
+        return [json.loads(path.read_text()) for path in self.output.glob("**/rank-*.json")]
+
+    def test_near_misses(self):
+        self.found(source=TESTS / "matching/correct.c")
+        self.assertEqual(self.shown["findings"], [])
+        self.assertEqual([bool(each["messages"]["channels"]) for each in self.reports()],
+                         [True, True])
+
+    def test_each_kind_is_found_at_its_lines(self):
+        found = self.found("each_kind")
+        pairs = list(zip(marked_lines(FAULTY, "/* RECEIVED"), marked_lines(FAULTY, "/* SENT")))
+        if "MPI_Psend_init" not in calls(self.shown):
+            pairs.pop()
+        self.assertCountEqual(
+            [(each["check"], each["ranks"], each["count"],
+              *(one["stack"][0]["line"] for one in [each, *each.get("related", [])]))
+             for each in found],
+            [*(("type-mismatch", [1], 1, *pair) for pair in pairs),
+             *(("unmatched", [0], 1, line) for line in marked_lines(FAULTY, "/* UNMATCHED"))])
+        text = self.execute([VIEW, self.output]).stdout
+        for words in ("a message sent as MPI_INT was received as MPI_UNSIGNED_LONG",
+                      "on rank 1, from rank 0, tag 3, 4 B", "on rank 0, sent by MPI_Send",
+                      "at byte 8 of a message, data sent as MPI_FLOAT was received as MPI_UNSIGNED",
+                      "MPI_BYTE matches only MPI_BYTE"):
+            self.assertIn(words, text)
+
+    def test_the_default_mode_records_nothing(self):
+        self.assertEqual(self.found("each_kind", options=()), [])
+        self.assertEqual(["messages" in each for each in self.reports()], [False, False])
+
+    def test_a_mismatch_that_ends_the_job(self):
+        self.assertEqual([each["message"] for each in self.found("truncated", status=None)],
+                         ["a message sent as MPI_UNSIGNED_LONG was received as MPI_INT"])
+
+    def test_a_mismatch_that_the_job_survives(self):
+        self.assertEqual([each["check"] for each in self.found("survived")], ["type-mismatch"])
+
+    def test_a_killed_receiver_is_no_proof(self):
+        self.assertEqual(self.found("killed", status=None), [])
+        self.assertEqual(self.shown["ranks"][1]["end"], "died")
+
+    def test_a_refused_send_is_no_message(self):
+        self.assertEqual(self.found("refused", ranks=1), [])
+
+    def test_a_million_faults_are_one_finding(self):
+        self.assertEqual([each["count"] for each in self.found("repeated", ranks=1)], [1_000_000])
+        self.assertIn("order of messages is full", self.notes)
+        (report,) = self.reports()
+        self.assertLess(len(json.dumps(report["messages"])), 200_000)
+
+    def test_a_full_record_keeps_what_it_proved(self):
+        self.assertEqual([(each["check"], each["count"])
+                          for each in self.found("many_tags", ranks=1)], [("type-mismatch", 1)])
+        self.assertIn("record of messages is full", self.notes)
+
+
+if __name__ == "__main__":
+    main()
