@@ -25,7 +25,7 @@ struct OnWindow {
 auto& one_sided = *new std::map<Request*, OnWindow>;
 
 // No use that this thread has marked lies below it.
-thread_local std::uintptr_t lowest_marked = UINTPTR_MAX;
+[[gnu::tls_model("initial-exec")]] thread_local std::uintptr_t lowest_marked = UINTPTR_MAX;
 
 UseIndex& index_for(Access access) { return by_access[static_cast<std::size_t>(access)]; }
 bool is_active(const Use& use) { return use.index && use.index != &dormant; }
@@ -74,7 +74,7 @@ bool is_usable(Use& use) {
 void activate(const Call& call, Use& use) {
   const std::uintptr_t low = use.bytes.low();
   // A persistent request's buffer that is now beneath the call keeps its mark, and is found by it.
-  if (low > call.frame) use.frame = mark_frame(call, low);
+  if (low > call.frame) mark_frame(call, low, use.frame);
   if (use.frame.thread != 0) lowest_marked = std::min(lowest_marked, low);
   use.sum = use.access == Access::reads ? checksum(use.bytes) : std::nullopt;
   const std::lock_guard lock(mutex);
@@ -151,7 +151,7 @@ void keep_buffers(const Call& call, Request& request) {
   hook_releases(call);
   for (const auto& use : request.buffers.uses()) {
     if (!is_usable(*use)) continue;
-    use->frame = mark_frame(call, use->bytes.low());
+    mark_frame(call, use->bytes.low(), use->frame);
     const std::lock_guard lock(mutex);
     move_to(&dormant, *use);
   }
@@ -173,7 +173,9 @@ void release_partition(Use& partition) {
 }
 
 void forget_buffers(Request& request) {
-  for (const auto& use : request.buffers.uses()) move_to(nullptr, *use);
+  for (const auto& use : request.buffers.uses()) {
+    if (use->index) move_to(nullptr, *use);
+  }
   if (request.creator->kind == MPIREQ_KIND_RMA) one_sided.erase(&request);
   request.buffers.clear();
 }

@@ -45,7 +45,7 @@ bool each_page(const Footprint& bytes, Visit visit) {
 }
 
 // Has the kernel read a byte of each page: where that cannot be done it fails, with no signal.
-bool probe(const Footprint& bytes) {
+[[gnu::noinline]] bool probe(const Footprint& bytes) {
   const runtime::Discreet discreet;
   std::array<iovec, 128> pages{};
   std::array<char, pages.size()> copy{};
@@ -66,11 +66,12 @@ bool probe(const Footprint& bytes) {
   return each_page(bytes, add) && flush();
 }
 
+bool known(std::int64_t page) { return place_of(page).load(std::memory_order_relaxed) == page; }
+
 bool is_readable(const Footprint& bytes) {
+  const std::int64_t first = bytes.low() / page_size;
+  if (bytes.high() <= (first + 1) * page_size && known(first)) return true;
   if (bytes.high() - bytes.low() > longest_remembered) return probe(bytes);
-  const auto known = [](std::int64_t page) {
-    return place_of(page).load(std::memory_order_relaxed) == page;
-  };
   const auto remember = [](std::int64_t page) {
     place_of(page).store(page, std::memory_order_relaxed);
     return true;

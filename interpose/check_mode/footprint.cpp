@@ -6,7 +6,7 @@ namespace mpireq::check_mode {
 namespace {
 
 // Sums of a few values within this cannot overflow.
-constexpr std::int64_t farthest = std::int64_t{1} << 60;
+constexpr std::int64_t farthest = std::int64_t{1} << 59;
 
 bool is_near(std::int64_t value) { return value > -farthest && value < farthest; }
 
@@ -68,6 +68,13 @@ void Footprint::add(const Footprint& pattern, std::int64_t offset, std::int64_t 
                     std::int64_t stride) {
   if (count <= 0) return;
   if (pattern.abandoned_ || !is_near(offset) || !is_near(count, stride)) return abandon();
+  // The usual case, and the first of an operation: elements with no gaps.
+  if (empty() && !abandoned_ && pattern.runs_.size() == 1 && pattern.runs_[0].count == 1 &&
+      pattern.runs_[0].length == stride && pattern.low_ == 0) {
+    low_ = offset;
+    high_ = offset + count * stride;
+    return runs_.push_back({offset, count * stride});
+  }
   for (const Run& run : pattern.runs_) {
     const std::int64_t begin = offset + run.begin;
     if (run.count == 1) {
@@ -97,10 +104,6 @@ void Footprint::clear() {
   low_ = INT64_MAX;
   high_ = INT64_MIN;
   abandoned_ = false;
-}
-
-void Footprint::sort() {
-  if (runs_.size() > 1) std::ranges::sort(runs_, {}, &Run::begin);
 }
 
 bool Footprint::touches(std::int64_t begin, std::int64_t end) const {

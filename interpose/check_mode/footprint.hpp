@@ -1,6 +1,7 @@
 // The bytes that a datatype or an operation covers.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -29,7 +30,9 @@ class Footprint {
   void abandon();
   void clear();
   // After the last add(), and before any comparison.
-  void sort();
+  void sort() {
+    if (runs_.size() > 1) std::ranges::sort(runs_, {}, &Run::begin);
+  }
 
   bool empty() const { return runs_.empty(); }
   bool abandoned() const { return abandoned_; }

@@ -18,46 +18,70 @@ constexpr std::uintptr_t largest_stack = std::uintptr_t{1} << 32;
 struct Stack {
   const track::Tally* tally = nullptr;
   std::uintptr_t frame = 0;
-  std::vector<StackWord> words;
+  std::vector<StackWord> words;  // of the program's frames
+  // The last address asked about, its mark, and how many words vouch for that.
+  std::uintptr_t address = 0;
+  FrameMark mark;
+  std::size_t needed = 0;
 };
-using Stacks = std::unordered_map<std::uint64_t, Stack>;
+
+struct Stacks {
+  const track::Lane* lane = nullptr;
+  std::unordered_map<std::uint64_t, Stack> all;
+  std::array<Stack*, 64> recent{};
+};
 
 // By lane, not by thread: MPI may be called after a thread's destructors have run.
 Stacks& own_stacks() {
-  static auto& all = *new std::unordered_map<const track::Lane*, Stacks>;
-  thread_local std::pair<const track::Lane*, Stacks*> own;
-  if (own.first != track::this_lane) {
-    const std::lock_guard lock(mutex);
-    own = {track::this_lane, &all[track::this_lane]};
-  }
-  return *own.second;
+  [[gnu::tls_model("initial-exec")]] thread_local Stacks* own = nullptr;
+  if (own && own->lane == track::this_lane) return *own;
+  static auto& by_lane = *new std::unordered_map<const track::Lane*, Stacks>;
+  const std::lock_guard lock(mutex);
+  own = &by_lane[track::this_lane];
+  own->lane = track::this_lane;
+  return *own;
+}
+
+Stack& remembered(const Call& call) {
+  Stacks& stacks = own_stacks();
+  const std::uint64_t key = runtime::hash(call.tally, call.frame);
+  Stack*& recent = stacks.recent[key >> 58];
+  if (recent && recent->tally == call.tally && recent->frame == call.frame) return *recent;
+  if (stacks.all.size() >= most_stacks) stacks = {stacks.lane};
+  return *(recent = &stacks.all[key]);
 }
 
 std::uintptr_t place_of(const StackWord& word) { return runtime::bits(word.place); }
 
 [[gnu::no_sanitize_address]] bool holds(const StackWord& word) { return *word.place == word.value; }
 
-// Those of the program's frames. They are sure to be right up to a few past `address`.
-[[gnu::noinline]] std::span<const StackWord> stack_words(const Call& call, std::uintptr_t address) {
-  Stacks& stacks = own_stacks();
-  if (stacks.size() >= most_stacks) stacks.clear();
-  Stack& stack = stacks[runtime::hash(call.tally, call.frame)];
-  bool same = stack.tally == call.tally && stack.frame == call.frame;
-  std::size_t past = 0;
+void mark(Stack& stack, std::uintptr_t address) {
+  const auto first = std::ranges::upper_bound(stack.words, address, {}, place_of);
+  const auto count = std::min(std::ssize(stack.mark.above), stack.words.end() - first);
+  stack.address = address;
+  stack.needed = first + count - stack.words.begin();
+  stack.mark = {.stack = stack.words.empty() ? nullptr : stack.words.back().place};
+  std::copy_n(first, count, stack.mark.above.begin());
+}
+
+[[gnu::noinline]] void unwind_into(Stack& stack, const Call& call) {
+  const runtime::Discreet discreet;
+  auto& modules = track::this_lane->stacks.modules;
+  stack = {call.tally, call.frame,
+           track::unwind(call.routine, MPIREQ_CALLER, deepest, modules).words};
+  std::erase_if(stack.words, [&](const StackWord& word) { return place_of(word) < call.frame; });
+}
+
+const FrameMark& mark_of(const Call& call, std::uintptr_t address) {
+  Stack& stack = remembered(call);
+  if (stack.address != address) mark(stack, address);
   // In order, and no further: a later place may not be on this stack at all.
-  for (const StackWord& word : stack.words) {
-    if (!same || past == FrameMark().above.size()) break;
-    same = holds(word);
-    past += place_of(word) > address ? 1 : 0;
+  if (stack.tally != call.tally || stack.frame != call.frame ||
+      !std::ranges::all_of(std::span(stack.words).first(stack.needed), holds)) {
+    unwind_into(stack, call);
+    mark(stack, address);
   }
-  if (!same) {
-    const runtime::Discreet discreet;
-    stack = {call.tally, call.frame,
-             track::unwind(call.routine, MPIREQ_CALLER, deepest, track::this_lane->stacks.modules)
-                 .words};
-    std::erase_if(stack.words, [&](const StackWord& word) { return place_of(word) < call.frame; });
-  }
-  return stack.words;
+  return stack.mark;
 }
 
 }  // namespace
@@ -67,20 +91,13 @@ bool FrameMark::overwritten() const {
                              [](const StackWord& word) { return word.place && !holds(word); });
 }
 
-FrameMark mark_frame(const Call& call, std::uintptr_t address) {
-  if (address - call.frame > largest_stack) return {};
-  const auto words = stack_words(call, address);
-  const auto first = std::ranges::upper_bound(words, address, {}, place_of);
-  if (first == words.end()) return {};
-  FrameMark mark{track::this_lane->id, words.back().place};
-  std::copy_n(first, std::min<std::size_t>(mark.above.size(), words.end() - first),
-              mark.above.begin());
-  return mark;
+void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark) {
+  mark.thread = 0;
+  if (address - call.frame > largest_stack) return;
+  mark = mark_of(call, address);
+  if (mark.above[0].place) mark.thread = track::this_lane->id;
 }
 
-const void* current_stack(const Call& call) {
-  const auto words = stack_words(call, UINTPTR_MAX);
-  return words.empty() ? nullptr : words.back().place;
-}
+const void* current_stack(const Call& call) { return mark_of(call, UINTPTR_MAX).stack; }
 
 }  // namespace mpireq::check_mode

@@ -23,7 +23,7 @@ struct FrameMark {
 };
 
 // Each needs `call.tally`, and may unwind, so `mutex` must not be held.
-FrameMark mark_frame(const Call& call, std::uintptr_t address);
+void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark);
 const void* current_stack(const Call& call);
 
 }  // namespace mpireq::check_mode

@@ -12,14 +12,15 @@ Call::Call(const Routine& called) : routine(called) {
   int depth = 0;
   for (const track::Call* call = track::this_lane ? track::this_lane->first_call : nullptr; call;
        call = call->next()) {
-    if (call->busy == 0) continue;
+    if (call->busy == 0) break;
     innermost = call;
     ++depth;
   }
   if (!innermost) return;
   // The tracker makes calls of its own from within a wrapper.
   track::Tally& by = innermost->site_tally();
-  if (!by.counted || std::strcmp(by.where().called->name, called.name) != 0) return;
+  const char* name = by.where().called->name;
+  if (!by.counted || (name != called.name && std::strcmp(name, called.name) != 0)) return;
   tally = &by;
   outermost = depth == 1;
   frame = innermost->busy;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 
+#include "interpose/check_mode/mutex.hpp"
 #include "interpose/mpi/intercept.hpp"
 
 namespace mpireq::check_mode {
@@ -17,24 +18,6 @@ namespace trait = state::trait;
 
 // What `real` held before: MPI itself. The layer's own calls go here.
 inline mpi::Library library;
-
-// Knows its holder, since code that it guards may end in a hooked free().
-class Mutex {
- public:
-  void lock() {
-    held_here = true;
-    mutex_.lock();
-  }
-  void unlock() {
-    mutex_.unlock();
-    held_here = false;
-  }
-  static bool is_held_here() { return held_here; }
-
- private:
-  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local bool held_here = false;
-  std::mutex mutex_;
-};
 
 // Guards all of the layer's tables. It is never held over a call to MPI.
 inline constinit Mutex mutex;

@@ -9,6 +9,7 @@ namespace mpireq::check_mode {
 namespace {
 
 auto& layouts = *new std::unordered_map<std::uint64_t, Layout>;
+const std::pair<const std::uint64_t, Layout>* last_found = nullptr;
 
 // Calls take(dimension, inner, outer) from the dimension that varies fastest. It returns its size.
 template <class Take>
@@ -128,6 +129,7 @@ Layout decode(MPI_Datatype type, int depth = 0) {
 
 void forget(const MPI_Datatype* type) {
   const std::lock_guard lock(mutex);
+  last_found = nullptr;
   if (type) layouts.erase(handle_bits(*type));
 }
 
@@ -145,7 +147,9 @@ void Layout::add_to(Footprint& footprint, const void* buffer, std::int64_t count
 
 const Layout& layout_of(MPI_Datatype type) {
   std::unique_lock lock(mutex);
+  if (last_found && last_found->first == handle_bits(type)) return last_found->second;
   if (const auto known = layouts.find(handle_bits(type)); known != layouts.end()) {
+    last_found = &*known;
     return known->second;
   }
   lock.unlock();

@@ -146,7 +146,7 @@ void hook_image(const Image& image, const std::vector<Hook>& hooks) {
 
 void hook_releases(const Call& call) {
   // New code shows as a new site, if it calls MPI at all.
-  thread_local unsigned posts = 0;
+  [[gnu::tls_model("initial-exec")]] thread_local unsigned posts = 0;
   if (++posts % 1024 != 0 && call.tally->created != 0) return;
   static std::atomic<std::uint64_t> loads_seen;
   static constinit std::mutex hooking;

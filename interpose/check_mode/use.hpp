@@ -67,7 +67,7 @@ inline void UseIndex::insert(Use& use) {
   Tree& tree = trees_[use.width()];
   if (use.node) {
     use.node.key() = use.bytes.low();
-    use.place = tree.insert(std::move(use.node));
+    use.place = tree.insert(tree.end(), std::move(use.node));  // addresses tend to rise
   } else {
     use.place = tree.emplace(use.bytes.low(), &use);
   }
