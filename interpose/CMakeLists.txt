@@ -44,6 +44,7 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   target_include_directories(${target} PRIVATE "${folder}")
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   target_link_libraries(${target} PRIVATE mpireq_tracker mpireq_mpi_headers_${mpi})
+  target_include_directories(${target} SYSTEM PRIVATE ${MPIREQ_XXHASH_INCLUDE_DIRS})
   # The program may bring another libstdc++, so ours is static and hidden.
   target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")

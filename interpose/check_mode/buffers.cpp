@@ -213,9 +213,9 @@ void check_frames(const Call& call) {
 
 void check_frames(const Call& call, const Request& request) {
   for (const auto& use : request.buffers.uses()) {
-    if (!use->frame.is_this_threads()) continue;
+    if (!request.active || !use->frame.is_this_threads() || !use->frame.overwritten()) continue;
     const std::lock_guard lock(mutex);
-    if (is_active(*use) && use->frame.overwritten()) drop_returned(call, *use);
+    if (is_active(*use)) drop_returned(call, *use);
   }
 }
 

@@ -44,7 +44,7 @@ class Parts {
   explicit Parts(Request& request) : request_(request) {}
 
   void whole(const Side& side, Access access, std::int64_t count) {
-    if (count > 0) layout_of(side.type).add_to(add(access), side.buffer, count);
+    add_elements(add(access), side.buffer, side.type, count);
   }
   void whole(const Side& side, Access access) { whole(side, access, side.count); }
 
@@ -54,25 +54,27 @@ class Parts {
     const bool varies = side.counts.width != 0;
     if (varies ? !side.counts.data || !side.displacements.data : side.count <= 0) return;
     Footprint& bytes = add(access);
-    const Layout* layout = nullptr;
     for (int block = 0; block < count; ++block) {
       const std::int64_t length = varies ? side.counts[block] : side.count;
       if (length <= 0 || !counts(block)) continue;
       if (side.types) {
         const auto address =
             reinterpret_cast<std::uintptr_t>(side.buffer) + side.displacements[block];
-        layout_of(side.types[block]).add_to(bytes, reinterpret_cast<const void*>(address), length);
-        continue;
-      }
-      if (!layout) layout = &layout_of(side.type);
-      layout->add_to(bytes, side.buffer, length,
+        add_elements(bytes, reinterpret_cast<const void*>(address), side.types[block], length);
+      } else {
+        add_elements(bytes, side.buffer, side.type, length,
                      varies ? side.displacements[block] : block * length);
+      }
     }
     array(side.counts, count, "array of counts");
     array(side.displacements, count, "array of displacements");
   }
 
   void array(const mpi::Integers& values, int count, const char* what) {
+#ifdef OPEN_MPI
+    // Where Fortran's integers are wider, the bindings pass copies, which MPI frees unseen.
+    if (!std::is_same_v<MPI_Fint, int>) return;
+#endif
     if (!values.data) return;
     request_.buffers.add(request_, Access::reads, what)
         .add(reinterpret_cast<std::intptr_t>(values.data),

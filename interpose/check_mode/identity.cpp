@@ -3,11 +3,15 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
 #include <deque>
 #include <unordered_map>
 
 #include "interpose/check_mode/handlers.hpp"
 #include "interpose/checks/misuse.hpp"
+#include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/say.hpp"
 
 namespace mpireq::check_mode {
@@ -78,6 +82,40 @@ Identity* take_token(std::unique_lock<Mutex>& lock) {
   return &enter(value, true);
 }
 
+// Fortran bindings write into some of the requests that they have just made: the language of a
+// generalized request's callbacks and, in Open MPI, the arrays to release with a collective.
+bool binding_reaches_into(const Routine& routine) {
+  const auto has_arrays = [](std::string_view name) {
+    if (name.ends_with("_c")) name.remove_suffix(2);
+    if (name.ends_with("_init")) name.remove_suffix(5);
+    return name.ends_with('v') || name.ends_with('w') || name.ends_with("educe_scatter");
+  };
+  if (routine.kind != MPIREQ_KIND_GENERALIZED &&
+      (!routine.is(trait::collective) || mpi::built_on_mpich() || !has_arrays(routine.name))) {
+    return false;
+  }
+  const runtime::Discreet discreet;
+  std::array<void*, 24> callers{};
+  const int depth = unw_backtrace(callers.data(), callers.size());
+  return std::any_of(callers.begin(), callers.begin() + depth, [](const void* address) {
+    const state::Frame frame = track::this_lane->stacks.modules.frame(runtime::bits(address));
+    return track::owner(frame) == track::Owner::binding;
+  });
+}
+
+void drop_spent_tokens(bool mpi_is_open) {
+  std::vector<MPI_Request> values;
+  std::unique_lock lock(mutex);
+  for (const Identity* token : spent) values.push_back(token->value);
+  for (MPI_Request value : values) identities.erase(handle_bits(value));
+  token_count -= spent.size();
+  spent.clear();
+  lock.unlock();
+  for (MPI_Request& value : values) {
+    if (mpi_is_open) library.Request_free(&value);
+  }
+}
+
 }  // namespace
 
 void start_identity(const front::Front& front) {
@@ -96,9 +134,11 @@ void start_identity(const front::Front& front) {
 
 bool give_identity(const Call& call, Request& request, MPI_Request* variable) {
   if (*variable == MPI_REQUEST_NULL) return false;
-  std::unique_lock lock(mutex);
   // A call from within MPI may be that of a component, which looks into its requests.
-  Identity* identity = sees_every_handle && call.outermost ? take_token(lock) : nullptr;
+  const bool gets_token =
+      sees_every_handle && call.outermost && !binding_reaches_into(call.routine);
+  std::unique_lock lock(mutex);
+  Identity* identity = gets_token ? take_token(lock) : nullptr;
   if (!identity) {
     lock.unlock();
     if (mpi::is_shared(*variable)) return false;
@@ -143,13 +183,10 @@ MPI_Request new_complete_request() { return complete_request(empty_status); }
 // Tokens that are objects of MPI's must not outlive it: a new session may follow.
 int finalize(Call& call, const mpi::Lifecycle& /*arguments*/, Forward forward) {
   guarded([&] { check_frames(call); });
+  constexpr bool are_objects = std::is_pointer_v<MPI_Request>;
+  if (are_objects) guarded([] { drop_spent_tokens(true); });
   const int result = forward();
-  if constexpr (std::is_pointer_v<MPI_Request>) {
-    const std::lock_guard lock(mutex);
-    token_count -= spent.size();
-    for (const Identity* token : spent) identities.erase(handle_bits(token->value));
-    spent.clear();
-  }
+  if (are_objects) guarded([] { drop_spent_tokens(false); });  // those that callbacks ended
   return result;
 }
 

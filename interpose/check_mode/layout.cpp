@@ -8,6 +8,21 @@
 namespace mpireq::check_mode {
 namespace {
 
+struct Layout {
+  Footprint bytes;
+  std::int64_t extent = 0;
+
+  void add_to(Footprint& footprint, std::int64_t count, std::int64_t first = 0,
+              std::int64_t base = 0) const {
+    std::int64_t offset = 0;
+    if (__builtin_mul_overflow(first, extent, &offset) ||
+        __builtin_add_overflow(offset, base, &offset)) {
+      return footprint.abandon();
+    }
+    footprint.add(bytes, offset, count, extent);
+  }
+};
+
 auto& layouts = *new std::unordered_map<std::uint64_t, Layout>;
 const std::pair<const std::uint64_t, Layout>* last_found = nullptr;
 
@@ -27,7 +42,7 @@ Footprint subarray(const std::vector<std::int64_t>& numbers, const Layout& eleme
   const std::int64_t dimensions = numbers[0];
   const auto take = [&](std::int64_t dimension, const Layout& inner, Footprint& outer) {
     const auto column = [&](int which) { return numbers[1 + which * dimensions + dimension]; };
-    inner.add_to(outer, nullptr, column(1), column(2));
+    inner.add_to(outer, column(1), column(2));
     return column(0);
   };
   return array_of(element, dimensions, numbers.back(), take);
@@ -49,7 +64,7 @@ Footprint distributed_array(const std::vector<std::int64_t>& numbers, const Layo
     }
     for (std::int64_t first = place % processes * block; first < size && !outer.abandoned();
          first += block * processes) {
-      inner.add_to(outer, nullptr, std::min(block, size - first), first);
+      inner.add_to(outer, std::min(block, size - first), first);
     }
     return size;
   };
@@ -71,7 +86,7 @@ Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
   };
   const auto vector = [&](std::int64_t unit) {
     Footprint block;
-    part.add_to(block, nullptr, numbers[1]);
+    part.add_to(block, numbers[1]);
     bytes.add(block, 0, numbers[0], numbers[2] * unit);
   };
   // clang-format off
@@ -80,7 +95,7 @@ Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
     case MPI_COMBINER_RESIZED:        return part.bytes;
     case MPI_COMBINER_SUBARRAY:       return subarray(numbers, part);
     case MPI_COMBINER_DARRAY:         return distributed_array(numbers, part);
-    case MPI_COMBINER_CONTIGUOUS:     part.add_to(bytes, nullptr, numbers[0]); break;
+    case MPI_COMBINER_CONTIGUOUS:     part.add_to(bytes, numbers[0]); break;
     case MPI_COMBINER_VECTOR:         vector(part.extent); break;
     case MPI_COMBINER_HVECTOR:        vector(1); break;
     case MPI_COMBINER_INDEXED:        blocks(false, part.extent); break;
@@ -135,29 +150,23 @@ void forget(const MPI_Datatype* type) {
 
 }  // namespace
 
-void Layout::add_to(Footprint& footprint, const void* buffer, std::int64_t count,
-                    std::int64_t first) const {
-  std::int64_t offset = 0;
-  if (__builtin_mul_overflow(first, extent, &offset) ||
-      __builtin_add_overflow(offset, reinterpret_cast<std::intptr_t>(buffer), &offset)) {
-    return footprint.abandon();
-  }
-  footprint.add(bytes, offset, count, extent);
-}
-
-const Layout& layout_of(MPI_Datatype type) {
+// The lock keeps the layout: another thread may free a second reference to the same type.
+void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, std::int64_t count,
+                  std::int64_t first) {
+  if (count <= 0) return;
   std::unique_lock lock(mutex);
-  if (last_found && last_found->first == handle_bits(type)) return last_found->second;
-  if (const auto known = layouts.find(handle_bits(type)); known != layouts.end()) {
+  if (!last_found || last_found->first != handle_bits(type)) {
+    auto known = layouts.find(handle_bits(type));
+    if (known == layouts.end()) {
+      lock.unlock();
+      if (!mpi::datatype_of(type)) return;
+      Layout layout = decode(type);
+      lock.lock();
+      known = layouts.try_emplace(handle_bits(type), std::move(layout)).first;
+    }
     last_found = &*known;
-    return known->second;
   }
-  lock.unlock();
-  static const Layout& nothing = *new Layout;
-  if (!mpi::datatype_of(type)) return nothing;
-  Layout layout = decode(type);
-  lock.lock();
-  return layouts.try_emplace(handle_bits(type), std::move(layout)).first->second;
+  last_found->second.add_to(footprint, count, first, reinterpret_cast<std::intptr_t>(buffer));
 }
 
 // Before the call: afterwards another thread may have the same handle for a new type.

@@ -6,16 +6,9 @@
 
 namespace mpireq::check_mode {
 
-struct Layout {
-  Footprint bytes;
-  std::int64_t extent = 0;
-
-  // Adds `count` elements, from element `first` of `buffer` on.
-  void add_to(Footprint& footprint, const void* buffer, std::int64_t count,
-              std::int64_t first = 0) const;
-};
-
-// Valid until the type is freed. Empty for a handle that may be no datatype.
-const Layout& layout_of(MPI_Datatype type);
+// Adds `count` elements, from element `first` of `buffer` on. Adds nothing for a handle that may be
+// no datatype.
+void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, std::int64_t count,
+                  std::int64_t first = 0);
 
 }  // namespace mpireq::check_mode

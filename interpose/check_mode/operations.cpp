@@ -13,8 +13,7 @@ constexpr int most_partitions = 4096;
 
 void add_buffer(Request& request, Access access, const void* buffer, MPI_Count count,
                 MPI_Datatype type, MPI_Count first = 0) {
-  Footprint& bytes = request.buffers.add(request, access);
-  if (count > 0) layout_of(type).add_to(bytes, buffer, count, first);
+  add_elements(request.buffers.add(request, access), buffer, type, count, first);
 }
 
 Access access_of(const Routine& routine) {

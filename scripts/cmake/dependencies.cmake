@@ -6,6 +6,7 @@ find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 pkg_check_modules(MPIREQ_UNWIND REQUIRED IMPORTED_TARGET libunwind)
+pkg_check_modules(MPIREQ_XXHASH REQUIRED libxxhash>=0.8) # its header alone
 
 add_library(mpireq_settings INTERFACE)
 target_include_directories(mpireq_settings INTERFACE "${PROJECT_SOURCE_DIR}"

@@ -59,6 +59,14 @@ class Programs(CheckTest):
         self.assertEqual([(each["check"], line_in(source, each["stack"])) for each in findings],
                          [("mpi-error", *marked_lines(source, "REFUSED"))])
 
+    def test_limits_are_announced_and_accuse_nobody(self):
+        self.preloaded(self.compile(HERE / "limits.c", "-w"), ranks=1, MPIREQ_CHECK=1)
+        view = self.view()
+        self.assertEqual(view["findings"], [])
+        notes = " ".join(note["text"] for note in view["notes"])
+        self.assertIn("too intricate", notes)
+        self.assertIn("kept MPI's handle values", notes)
+
     def test_a_tool_that_lets_calls_pass_keeps_mpis_handles(self):
         jobs = TESTS / "jobs"
         tool = self.compile(jobs / "other_tool.c", "-shared", "-fPIC", "-DBY_DLSYM")
@@ -111,6 +119,9 @@ class Fortran(CheckTest):
         program = self.compile(CASES / "ok_fortran_mixed.f90")
         for check in (0, 1):
             self.assertEqual(self.findings(program, check=check), [])
+
+    def test_requests_that_bindings_write_into(self):
+        self.assertEqual(self.findings(self.compile(HERE / "bindings.f90")), [])
 
     def run_section(self, source):
         """The receive may write over the allocator's records, and so end the job."""
