@@ -1,0 +1,1 @@
+mpireq_mpi_test(preload test_preload.py)

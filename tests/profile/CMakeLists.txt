@@ -1,0 +1,1 @@
+mpireq_mpi_test(profile test_profile.py)

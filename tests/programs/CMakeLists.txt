@@ -1,0 +1,1 @@
+mpireq_mpi_test(real_programs test_real_programs.py)

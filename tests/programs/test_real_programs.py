@@ -1,0 +1,55 @@
+"""Unmodified programs from Debian keep their results, get no finding, and show their requests."""
+
+import re
+import shutil
+from pathlib import Path
+
+from support.job import CC, JobTest, launcher, main
+
+MELT = Path("/usr/share/lammps/examples/melt/in.melt")
+
+
+class RealPrograms(JobTest):
+    def installed(self, name):
+        """The program, if it is there and linked to the MPI under test."""
+        path = shutil.which(name)
+        if not path:
+            self.skipTest(f"{name} is not installed")
+        source = self.folder / "empty.c"
+        source.write_text("#include <mpi.h>\nint main(void) { return MPI_Finalize(); }\n")
+        ours = re.search(r"=> (\S*/libmpi\S+)", self.execute(["ldd", self.compile(source)]).stdout)
+        if ours[1] not in self.execute(["ldd", path]).stdout:
+            self.skipTest(f"{name} does not use the MPI of {CC}")
+        return path
+
+    def assert_clean(self, kind):
+        run = self.view()
+        self.assertEqual(run["findings"], [])
+        for rank in run["ranks"]:
+            requests = rank["requests"]
+            self.assertGreater(requests["by_kind"][kind], 100)
+            self.assertEqual((requests["completed"], requests["live"]), (requests["created"], 0))
+
+    def test_netpipe(self):
+        command = [self.installed("NPmpich2"), "-a", "-i", "-n", "10", "-u", "70000"]
+        bare = self.execute([*launcher(2), *command])
+        tracked = self.execute(self.tracked(*command))
+        passed = [re.findall(r"(\d+) bytes.*Integrity check passed", done.stderr)
+                  for done in (bare, tracked)]
+        self.assertGreater(len(passed[0]), 20)
+        self.assertEqual(passed[1], passed[0])
+        self.assert_clean("irecv")
+
+    def test_lammps(self):
+        command = [self.installed("lmp"), "-in", MELT, "-log", "none"]
+        if not MELT.exists():
+            self.skipTest("lammps-examples is not installed")
+        tables = [re.search(r"Step +Temp.*?\n(.*)Loop time", self.execute(job).stdout, re.DOTALL)[1]
+                  for job in ([*launcher(2), *command], self.tracked(*command))]
+        self.assertEqual(len(tables[0].splitlines()), 6)
+        self.assertEqual(tables[1], tables[0])
+        self.assert_clean("irecv")
+
+
+if __name__ == "__main__":
+    main()

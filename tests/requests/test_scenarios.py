@@ -1,0 +1,80 @@
+"""Runs the scenarios of one program and holds each to the result that it carries (scenario.h)."""
+
+import re
+import sys
+from pathlib import Path
+
+from support.job import MPI, JobTest, main
+
+SOURCE = Path(__file__).parent / "programs" / sys.argv.pop(1)
+# What an erroneous program leaves behind depends on where its MPI stops it.
+AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched"}
+
+
+def scenarios():
+    """Each one's name, and its lines by number."""
+    lines = None
+    for number, line in enumerate(SOURCE.read_text().splitlines(), 1):
+        if match := re.match(r"SCENARIO\((\w+)\)", line):
+            lines = {}
+            name = match[1]
+        if lines is not None:
+            lines[number] = line
+            if line == "}":
+                yield name, lines
+                lines = None
+
+
+def marks(lines, pattern):
+    return [(number, *match.groups()) for number, line in lines.items()
+            if (match := re.search(rf"//.*\b{pattern}", line))]
+
+
+def runs_here(lines):
+    if marks(lines, "MPI4") and MPI.startswith(("openmpi-4", "mpich-3")):
+        return False
+    return all(MPI.startswith(tuple(names.split())) for _, names in marks(lines, "ONLY (.*)"))
+
+
+class Scenarios(JobTest):
+    def test_each(self):
+        program = self.compile(SOURCE, "-O0")
+        for name, lines in scenarios():
+            both_modes = not marks(lines, "(?:DEFAULT_MODE|ERRONEOUS|ONLY)")
+            for options in [[], ["--check"]] if both_modes else [[]]:
+                if runs_here(lines):
+                    with self.subTest(name, options=options):
+                        self.output = self.folder / "".join([name, *options])
+                        self.judge(program, name, lines, options)
+
+    def judge(self, program, name, lines, options):
+        erroneous = bool(marks(lines, "ERRONEOUS"))
+        ranks = max([int(count) for _, count in marks(lines, r"RANKS (\d+)")], default=1)
+        limit = ["--timeout", "20" if erroneous else "60"]
+        self.execute(self.tracked(program, name, ranks=ranks, options=[*options, *limit]),
+                     status=None if erroneous else 0)
+        run = self.view()
+
+        findings = run["findings"]
+        if marks(lines, "FAILS"):
+            self.assertIn("mpi-error", [finding["check"] for finding in findings])
+        ignored = AFTERMATH if erroneous else {"mpi-error"} if marks(lines, "FAILS") else set()
+        found = {(finding["stack"][0]["line"], finding["check"], finding["severity"]):
+                 finding["count"] for finding in findings if finding["check"] not in ignored}
+        expected = marks(lines, r"EXPECT (\S+) (\w+) (\d+)(\+?)")
+        self.assertEqual(sorted(found), [mark[:3] for mark in expected])
+        for *key, count, or_more in expected:
+            compare = self.assertGreaterEqual if or_more else self.assertEqual
+            compare(found[tuple(key)], int(count))
+
+        related = [(other["stack"][0]["line"], other["role"])
+                   for finding in findings for other in finding["related"]]
+        for mark in marks(lines, r"RELATED (\w+)"):
+            self.assertIn(mark, related)
+        for _, counts in marks(lines, "COUNTS (.*)"):
+            wanted = {key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", counts)}
+            self.assertEqual({key: run["ranks"][0]["requests"][key] for key in wanted}, wanted)
+
+
+if __name__ == "__main__":
+    main()
