@@ -25,8 +25,10 @@ add_library(mpireq_tracker STATIC ${sources})
 # libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
 # through wrappers, never meet a second unwinder.
 target_link_libraries(
-  mpireq_tracker PUBLIC mpireq_format fmt::fmt-header-only Threads::Threads ${CMAKE_DL_LIBS} gcc_s
+  mpireq_tracker PUBLIC mpireq_format Threads::Threads ${CMAKE_DL_LIBS} gcc_s
                         PkgConfig::MPIREQ_UNWIND)
+target_include_directories(mpireq_tracker SYSTEM
+                           PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp check_mode/*.cpp)
 foreach(mpi IN LISTS MPIREQ_MPIS)
@@ -42,11 +44,12 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   set(target mpireq_backend_${mpi})
   add_library(${target} MODULE ${sources} ${generated})
   target_include_directories(${target} PRIVATE "${folder}")
-  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  # Adding to two counters with one vector instruction stalls the next load of either.
+  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
   target_link_libraries(${target} PRIVATE mpireq_tracker mpireq_mpi_headers_${mpi})
   target_include_directories(${target} SYSTEM PRIVATE ${MPIREQ_XXHASH_INCLUDE_DIRS})
   # The program may bring another libstdc++, so ours is static and hidden.
-  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections
+  target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections,-z,defs
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
   set_target_properties(
     ${target}

@@ -13,7 +13,7 @@ namespace mpireq::checks {
 enum class Use : std::uint8_t { start, cancel, free, make_ready, ask_arrived, mark_complete };
 
 // `position` is in the call's array, or negative if it takes one handle.
-void stale_handle(const track::Tally& by, std::int64_t position);
+[[gnu::cold]] void stale_handle(const track::Tally& by, std::int64_t position);
 // Under --check, the layer beneath knows the handle's past, and reports in place of stale_handle().
 inline bool stale_handles_named_beneath = false;
 void unknown_handle(const track::Tally& by, std::int64_t position);

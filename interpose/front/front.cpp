@@ -139,6 +139,12 @@ extern "C" [[gnu::visibility("default")]] int mpireq_query(std::uint64_t handle,
   return result;
 }
 
+// AddressSanitizer ends a program in which a library comes before its own, though ours replaces
+// none of the allocator.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+  return "verify_asan_link_order=0";
+}
+
 // Once a library is unloaded another may take its addresses, and remembered stacks must go.
 extern "C" [[gnu::visibility("default")]] int dlclose(void* library) noexcept {
   static std::atomic<int (*)(void*)> close;

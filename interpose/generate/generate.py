@@ -26,6 +26,12 @@ def lines(each: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in each)
 
 
+def routine_constant(name: str, family: Family) -> str:
+    traits = " | ".join(f"trait::{trait}" for trait in family.traits.split()) or "0"
+    kind = f"MPIREQ_KIND_{family.kind.upper()}" if family.kind else "0"
+    return f'constexpr track::Routine routine_{name}{{"{name}", {kind}, {traits}}};'
+
+
 def start_of_wrapper(name: str, family: Family, types: List[str]) -> str:
     roles = family.roles.split()
     if len(roles) != len(types):
@@ -34,22 +40,41 @@ def start_of_wrapper(name: str, family: Family, types: List[str]) -> str:
     settings = [constant.replace("=", " = ") for constant in family.constants.split()]
     settings += [f"{role} = {parameter}" for both, parameter in zip(roles, parameters)
                  for role in both.split("+") if role != "_"]
-    traits = " | ".join(f"trait::{trait}" for trait in family.traits.split()) or "0"
-    kind = f"MPIREQ_KIND_{family.kind.upper()}" if family.kind else "0"
-    return lines([f'  static constexpr track::Routine routine{{"{name}", {kind}, {traits}}};',
+    return lines([f"  constexpr auto& routine = routine_{name};",
                   f"  {STRUCT_OF[family.handler]} arguments;",
                   *(f"  arguments.{setting};" for setting in settings)])
 
 
 def wrapper(name: str, family: Family, types: List[str]) -> str:
     parameters = [f"p{position}" for position in range(len(types))]
-    hot = "[[gnu::flatten, gnu::hot]] " if member(name).replace("_c", "") in HOT else ""
     declarations = ", ".join(f"{type} {parameter}" for type, parameter in zip(types, parameters))
+    passed = ", ".join(parameters)
+    routine = routine_constant(name, family)
+    start = start_of_wrapper(name, family, types)
+
+    def handled(how: str) -> str:
+        forward = f"[=] {{ return real.{member(name)}({passed}); }}"
+        return f"  return {family.handler}(routine, {how}, arguments, {forward});"
+
+    if member(name).replace("_c", "") not in HOT:
+        return f"""
+{routine}
+int wrap_{name}({declarations}) {{
+{start}{handled("MPIREQ_CALLER")}
+}}
+"""
     return f"""
-{hot}int wrap_{name}({declarations}) {{
-{start_of_wrapper(name, family, types)}\
-  return {family.handler}(routine, MPIREQ_CALLER, arguments,
-                          [=] {{ return real.{member(name)}({", ".join(parameters)}); }});
+{routine}
+[[gnu::flatten, gnu::noinline]] int any_{name}({declarations}, Caller caller) {{
+{start}{handled("caller")}
+}}
+[[gnu::flatten, gnu::hot]] int wrap_{name}({declarations}) {{
+{start}\
+  const track::UsualEntrance entrance = track::usual_entrance(routine, MPIREQ_CALLER);
+  if (seldom(!entrance.tally || !is_usual(entrance, arguments))) {{
+    return keeping_frame(any_{name}({passed}, MPIREQ_CALLER));
+  }}
+{handled("entrance")}
 }}
 """
 
@@ -96,6 +121,8 @@ namespace mpireq::check_mode {{
 namespace {{
 
 using namespace mpi;
+
+{lines(routine_constant(name, family) for name, family in layered.items())}\
 {"".join(wrappers)}
 const Entry table[] = {{
 {lines(entries)}}};

@@ -281,7 +281,7 @@ ARGUMENTS = {
     "Lifecycle": "initialize finalize abort_job control_profile",
 }
 
-# All of the tracker's fast path is inlined into these.
+# These get a second wrapper, for the usual call alone.
 HOT = set("Isend Irecv Send Recv Wait Test Waitall Testall Waitany Testany Waitsome Testsome "
           "Start Startall".split())
 

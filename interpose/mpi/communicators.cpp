@@ -6,6 +6,7 @@
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/world.hpp"
+#include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
 
 namespace mpireq::mpi {

@@ -19,8 +19,8 @@ std::atomic<std::int64_t> stand_ins;
 
 bool may_keep(track::SharedValue& value, int kind) {
   if (only_sends_share && kind != MPIREQ_KIND_ISEND) return false;
-  int owner = 0;
-  return value.kind.compare_exchange_strong(owner, kind) || owner == kind;
+  int owner = value.kind;
+  return (owner == 0 && value.kind.compare_exchange_strong(owner, kind)) || owner == kind;
 }
 
 int give_status(void* kept, MPI_Status* status) {
@@ -54,41 +54,56 @@ bool stand_in(MPI_Request& handle) {
   return true;
 }
 
-}  // namespace
-
-Settled settle_value(track::Lane& lane, track::Tally& tally, MPI_Request* variable) {
-  if (*variable == MPI_REQUEST_NULL) {
-    tally.created += 1;
-    tally.completed += 1;
-    return {};
-  }
-  const std::uint64_t handle = handle_bits(*variable);
-  track::Entry entry = track::handle_table.find(handle);
-  if (entry.empty() && is_shared(*variable)) entry = track::handle_table.share(handle);
-  if (!entry.is_shared()) return {.done = false};
-
-  track::SharedValue& value = entry.shared();
+track::Request* enter_value_that_is_shared(track::Lane& lane, track::Tally& tally,
+                                           track::SharedValue& value, MPI_Request* variable) {
   if (!tally.counted) {
     ++value.of_mpi;
-    return {};
+    return nullptr;
   }
   if (tally.persistent) {
     track::admit_blindness("MPI gave one handle value to several persistent requests");
-    return {};
+    return nullptr;
   }
-  if (!may_keep(value, tally.where().kind) || identity_wanted) {
-    if (stand_ins < most_stand_ins && stand_in(*variable)) {
-      const std::uint64_t own = handle_bits(*variable);
-      track::Request& request = track::new_record(lane, tally, own, state::flag::complete);
-      request.own = {};
-      track::enter(request, track::handle_table.slot(own), state::Status::active);
-      return {&request};
-    }
+  track::Pile& pile = lane.piles.of(value);
+  track::repay_debts(lane, pile);
+  track::make_room(lane, tally);
+  if (may_keep(value, tally.where().kind) && !identity_wanted) {
+    tally.pile = &pile;
+  } else if (stand_ins < most_stand_ins && stand_in(*variable)) {
+    const std::uint64_t own = handle_bits(*variable);
+    return &track::enter_own(lane, tally, own, track::handle_table.slot(own), state::Status::active,
+                             state::flag::complete);
+  } else {
     track::note(
         "over 50,000 requests that had completed at once were live: the rest shared their "
         "handle values, so their details and the sites of their leaks are not exact");
   }
-  return {&track::enter_shared(lane, tally, value, variable)};
+  return &track::enter_shared(lane, tally, pile, variable);
+}
+
+}  // namespace
+
+track::Request* enter_any(track::Tally& tally, MPI_Request* variable, std::uint64_t now) {
+  if (*variable == MPI_REQUEST_NULL) {
+    tally.created += 1;
+    tally.completed += 1;
+    return nullptr;
+  }
+  track::Lane& lane = *tally.lane;
+  const std::uint64_t handle = handle_bits(*variable);
+  auto& slot = track::handle_table.slot(handle, tally.bookmark);
+  track::Entry entry = slot.load(std::memory_order_acquire);
+  if (entry.empty() && is_shared(*variable)) entry = track::handle_table.share(handle);
+
+  track::Request* request = nullptr;
+  if (entry.is_shared()) {
+    request = enter_value_that_is_shared(lane, tally, entry.shared(), variable);
+  } else {
+    track::make_room(lane, tally);
+    request = &track::enter_own(lane, tally, handle, slot, first_status(*tally.where().called));
+  }
+  if (request) track::set_birth(lane, *request, now);
+  return request;
 }
 
 }  // namespace mpireq::mpi

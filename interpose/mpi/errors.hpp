@@ -6,7 +6,8 @@
 namespace mpireq::mpi {
 
 // After MPI returned `code`. `failed` is the request that it is about, if the call tells.
-void call_failed(const track::Call& call, int code, const track::Request* failed = nullptr);
+[[gnu::cold]] void call_failed(const track::Call& call, int code,
+                               const track::Request* failed = nullptr);
 
 // MPI said that all went well, yet left the handle as it was.
 void request_failed_silently(const track::Tally& by, const track::Request& request);

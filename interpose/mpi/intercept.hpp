@@ -42,29 +42,47 @@ void guarded(Work work) {
   }
 }
 
-// Calls before(scope), forward() and after(scope, result).
-template <class Before, class Call, class After>
-int intercept_any_result(const Routine& routine, Caller caller, Before before, Call forward,
+// A wrapper returns through this, since its frame must outlast a call that it hands on.
+inline int keeping_frame(int result) {
+  asm volatile("" : "+r"(result));
+  return result;
+}
+
+// Without a tally after a fault.
+[[gnu::noinline]] inline track::Entrance enter(const Routine& routine, Caller caller) {
+  track::Entrance entrance;
+  guarded([&] { entrance = track::any_entrance(routine, caller); });
+  return entrance;
+}
+inline track::UsualEntrance enter(const Routine& /*routine*/, track::UsualEntrance entrance) {
+  return entrance;
+}
+
+// Calls before(scope), forward() and after(scope, result). `From` is Caller or UsualEntrance.
+template <class From, class Before, class Call, class After>
+int intercept_any_result(const Routine& routine, From from, Before before, Call forward,
                          After after) {
-  std::optional<Scope> scope;
+  const auto entrance = enter(routine, from);
+  if (!entrance.tally) return forward();
+  Scope scope(routine, entrance);
   try {
-    before(scope.emplace(routine, caller));
+    before(scope);
   } catch (const std::exception& error) {
     give_up(error);
     return forward();
   }
-  scope->begin();
+  scope.begin();
   const int result = forward();
-  scope->end();
-  guarded([&] { after(*scope, result); });
+  scope.end();
+  guarded([&] { after(scope, result); });
+  scope.count_progress();
   return result;
 }
 
 // The same, with succeeded(scope) only if MPI did not refuse the call.
-template <class Before, class Call, class Succeeded>
-int intercept(const Routine& routine, Caller caller, Before before, Call forward,
-              Succeeded succeeded) {
-  return intercept_any_result(routine, caller, before, forward, [&](Scope& scope, int result) {
+template <class From, class Before, class Call, class Succeeded>
+int intercept(const Routine& routine, From from, Before before, Call forward, Succeeded succeeded) {
+  return intercept_any_result(routine, from, before, forward, [&](Scope& scope, int result) {
     if (result == MPI_SUCCESS) [[likely]] {
       succeeded(scope);
     } else {

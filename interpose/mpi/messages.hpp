@@ -1,6 +1,8 @@
 // Point-to-point calls: blocking, nonblocking, persistent and partitioned, and probes.
 #pragma once
 
+#include <utility>
+
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/objects.hpp"
 
@@ -27,41 +29,52 @@ struct Message {
 void resolve_handles(track::Lane& lane, track::Tally& tally, std::size_t side,
                      MPI_Comm communicator, MPI_Datatype type, int peer);
 
+inline bool knows_handles(const track::Memo& memo, const Part& part, MPI_Comm communicator) {
+  return usually(memo.generation == track::object_generation) && usually(memo.peer == part.peer) &&
+         usually(memo.communicator_handle == handle_bits(communicator)) &&
+         usually(memo.datatype_handle == handle_bits(part.type));
+}
+
+inline bool is_usual(const track::Entrance& entrance, const Message& arguments) {
+  return knows_handles(entrance.tally->memo[0], arguments.part, arguments.communicator);
+}
+
 // Records one direction's arguments in the site's tally. Returns whether they repeat the last.
 inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm communicator) {
   track::Memo& memo = scope.tally.memo[side];
-  if (memo.generation == track::object_generation && memo.peer == part.peer &&
-      memo.communicator_handle == handle_bits(communicator) &&
-      memo.datatype_handle == handle_bits(part.type)) [[likely]] {
-    if (memo.buffer == part.buffer && memo.count == part.count && memo.tag == part.tag) return true;
-  } else {
+  if (!scope.usual && !knows_handles(memo, part, communicator)) {
     resolve_handles(scope.lane, scope.tally, side, communicator, part.type, part.peer);
+  } else if (usually(memo.count == part.count) && usually(memo.tag == part.tag)) {
+    return std::exchange(memo.buffer, part.buffer) == part.buffer;
   }
   memo.buffer = part.buffer;
   memo.count = part.count;
   memo.tag = part.tag;
   scope.tally.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
   scope.tally.last[side].bytes = std::max<MPI_Count>(part.count, 0) * memo.datatype_size;
+  memo.size_class = track::size_class(scope.tally.last[side].bytes);
   return false;
 }
 
 inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
   (sends ? peer.sends : peer.receives) += 1;
-  if (!sends || track::profile_paused) return;
+  if (!sends || seldom(track::profile_paused)) return;
   peer.messages += 1;
   peer.bytes += bytes;
 }
 
-template <class Call>
-int message(const Routine& routine, Caller caller, const Message& arguments, Call forward) {
+template <class From, class Call>
+int message(const Routine& routine, From from, const Message& arguments, Call forward) {
   const auto before = [&](Scope& scope) {
-    if (describe(scope, 0, arguments.part, arguments.communicator)) scope.profile.repeats += 1;
+    scope.profile.repeats += describe(scope, 0, arguments.part, arguments.communicator);
     if (routine.persistent()) return;
-    count_traffic(*scope.tally.memo[0].traffic, routine.is(trait::sends),
-                  scope.tally.last[0].bytes);
+    const std::uint64_t bytes = scope.tally.last[0].bytes;
+    track::count_bytes(scope.profile, bytes, scope.tally.memo[0].size_class);
+    count_traffic(*scope.tally.memo[0].traffic, routine.is(trait::sends), bytes);
   };
-  return intercept(routine, caller, before, forward,
-                   [&](Scope& scope) { posted(scope, arguments.request); });
+  return intercept(routine, from, before, forward, [&](Scope& scope) {
+    if (routine.kind != 0) created(scope, arguments.request);
+  });
 }
 
 int partitioned(const Routine& routine, Caller caller, const Message& arguments, Forward forward);

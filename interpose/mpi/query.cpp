@@ -51,8 +51,6 @@ void describe(const track::SharedValue& value, mpireq_info& info) {
 
 int query(std::uint64_t handle, int how, mpireq_info* info) {
   if (gave_up()) return MPIREQ_ERR_NOT_LOADED;
-  // For code that was loaded after MPI_Init, or that cannot carry the note.
-  if (how & MPIREQ_QUERY_DETAILS) identity_wanted = true;
   if (how & MPIREQ_QUERY_FORTRAN) handle = from_fortran(static_cast<int>(handle));
   info->peer = info->tag = MPI_UNDEFINED;
 
@@ -65,6 +63,11 @@ int query(std::uint64_t handle, int how, mpireq_info* info) {
     describe(*request, *info);
   }
   info->flavor = mpireq_kind_flavor(info->kind);
+  // For code that was loaded after MPI_Init, or that cannot carry the note. Asking about persistent
+  // requests alone, as adopt() does, needs no stand-ins: they never share a value.
+  const bool persistent =
+      info->flavor == MPIREQ_FLAVOR_PERSISTENT || info->flavor == MPIREQ_FLAVOR_PARTITIONED;
+  if ((how & MPIREQ_QUERY_DETAILS) && !persistent) identity_wanted = true;
   return MPIREQ_SUCCESS;
 }
 

@@ -7,25 +7,18 @@ namespace mpireq::mpi {
 using checks::Use;
 namespace flag = state::flag;
 
+void accuse_unknown(const track::Tally& by, track::Watch& watch, bool array) {
+  for (std::size_t index = 0; index < watch.size(); ++index) {
+    if (watch[index].empty() && watch.handle<MPI_Request>(index) != MPI_REQUEST_NULL) {
+      checks::stale_handle(by, array ? static_cast<std::int64_t>(index) : -1);
+    }
+  }
+}
+
 bool check_entry(const track::Tally& by, Use use, track::Entry entry, MPI_Request handle) {
   if (handle == MPI_REQUEST_NULL) checks::null_request_used(by, use);
   if (entry.is_shared()) checks::check_use(by, use, entry.shared());
   return entry.request() && checks::check_use(by, use, *entry.request());
-}
-
-void start_unusual(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Request handle) {
-  track::Request& request = *watch[index].request();
-  if (request.active() && request.has(flag::doubtful)) lane.tally_of(request).completed += 1;
-  request.flags = flag::ever_started;
-  if (request.routine().kind == MPIREQ_KIND_PARTITIONED) {
-    request.extra[1] = 0;
-    for (int word = 0; word <= request.extra[0] / 64; ++word) request.ready[word] = 0;
-  }
-  if (handle_bits(handle) != request.handle) {
-    request.handle = handle_bits(handle);
-    watch.handle<MPI_Request>(index) = handle;
-    track::enter(request, track::handle_table.slot(request.handle), request.status);
-  }
 }
 
 int free_request(const Routine& routine, Caller caller, const Requests& arguments,

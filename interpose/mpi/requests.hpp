@@ -15,18 +15,30 @@ struct Requests {
   int* index = nullptr;
   int* outcount = nullptr;
   int* indices = nullptr;
-  std::optional<MPI_Status*> statuses;
+  MPI_Status* statuses = MPI_STATUSES_IGNORE;
 
   // MPI will refuse a negative count or a null array.
-  std::size_t size() const { return handles ? std::max(count.value_or(1), 0) : 0; }
-  std::int64_t position(std::size_t at) const { return count ? static_cast<std::int64_t>(at) : -1; }
+  std::size_t size() const { return usually(handles) ? std::max(count.value_or(1), 0) : 0; }
 };
 
+inline bool is_usual(const track::Entrance& entrance, const Requests& arguments) {
+  return usually(arguments.handles) && usually(arguments.count.value_or(1) > 0) &&
+         entrance.call->watch(arguments.size()).is_prepared(arguments.size());
+}
+
+// Accuses each handle that the watch found to be neither null nor live.
+[[gnu::cold]] void accuse_unknown(const track::Tally& by, track::Watch& watch, bool array);
+
 inline track::Watch& take_in(Scope& scope, const Requests& arguments) {
-  track::Watch& watch = scope.call.watch(arguments.size());
-  watch.take_in(arguments.handles, arguments.size(), MPI_REQUEST_NULL, [&](std::size_t index) {
-    checks::stale_handle(scope.tally, arguments.position(index));
-  });
+  const std::size_t size = arguments.size();
+  track::Watch& watch = scope.call.watch(size);
+  if (!scope.usual && !watch.is_prepared(size)) watch.prepare(size, MPI_REQUEST_NULL);
+  // For a few handles, the call to compare them would cost more than it saves.
+  const bool unchanged = (!arguments.count || size > track::Watch::small) &&
+                         usually(watch.holds(arguments.handles, size));
+  if (!unchanged && !watch.take_in(arguments.handles, MPI_REQUEST_NULL)) {
+    accuse_unknown(scope.tally, watch, arguments.count.has_value());
+  }
   scope.await(watch);
   return watch;
 }
@@ -34,44 +46,19 @@ inline track::Watch& take_in(Scope& scope, const Requests& arguments) {
 // Returns whether there is a request of the handle's own that accepts the use.
 bool check_entry(const track::Tally& by, checks::Use use, track::Entry entry, MPI_Request handle);
 
-// A start of a request that was replaced, cancelled or partitioned, or that is in doubt.
-void start_unusual(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Request handle);
+// Before and after MPI starts the watch's requests. `now` is 0 if the call was not timed.
+void check_starts(const track::Tally& by, track::Watch& watch);
+void started(track::Lane& lane, track::Watch& watch, const MPI_Request* handles, std::uint64_t now);
 
-inline void started(Scope& scope, track::Watch& watch, std::size_t index, MPI_Request handle) {
-  track::Request* request = watch[index].request();
-  if (!request || !request->creator().persistent) return;
-  if (request->flags != state::flag::ever_started || request->ready ||
-      handle_bits(handle) != request->handle) [[unlikely]] {
-    start_unusual(scope.lane, watch, index, handle);
-  }
-  track::Tally& tally = scope.lane.tally_of(*request);
-  tally.started += 1;
-  track::count_bytes(scope.lane.profile(tally), request->envelope.bytes);
-  if (state::Peer* peer = request->own.traffic) {
-    count_traffic(&tally == request->tally ? *peer : scope.lane.peer(peer->rank), tally.sends,
-                  request->envelope.bytes);
-  }
-  watch.restart_polls(*request);
-  track::set_birth(scope.lane, *request, scope.ended);
-  request->status = state::Status::active;
-}
-
-template <class Call>
-int start(const Routine& routine, Caller caller, const Requests& arguments, Call forward) {
+template <class From, class Call>
+int start(const Routine& routine, From from, const Requests& arguments, Call forward) {
   track::Watch* watch = nullptr;
   const auto before = [&](Scope& scope) {
     watch = &take_in(scope, arguments);
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      const track::Request* request = (*watch)[index].request();
-      if (!request || request->status != state::Status::inactive) [[unlikely]] {
-        check_entry(scope.tally, checks::Use::start, (*watch)[index], arguments.handles[index]);
-      }
-    }
+    check_starts(scope.tally, *watch);
   };
-  return intercept(routine, caller, before, forward, [&](Scope& scope) {
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-      started(scope, *watch, index, arguments.handles[index]);
-    }
+  return intercept(routine, from, before, forward, [&](Scope& scope) {
+    started(scope.lane, *watch, arguments.handles, scope.ended);
   });
 }
 

@@ -39,8 +39,7 @@ void* Arena::claim(std::size_t count, std::size_t stride) {
   const std::size_t size = round_up(sizeof(state::Chunk) + count * stride, state::chunk_alignment);
   if (size > UINT32_MAX) throw std::bad_alloc();
   for (;;) {
-    const Mapping* mapping = newest_.load(std::memory_order_acquire);
-    state::Segment* segment = mapping ? mapping->segment : nullptr;
+    Segment* segment = newest_.load(std::memory_order_acquire);
     for (std::size_t offset = segment ? segment->used.get() : 0;
          segment && offset + size <= segment->size;) {
       auto* chunk = reinterpret_cast<state::Chunk*>(reinterpret_cast<char*>(segment) + offset);
@@ -54,13 +53,13 @@ void* Arena::claim(std::size_t count, std::size_t stride) {
       }
       offset += taken;
     }
-    grow(mapping, size);
+    grow(segment, size);
   }
 }
 
-void Arena::grow(const Mapping* full, std::size_t needed) {
+void Arena::grow(Segment* full, std::size_t needed) {
   const runtime::Discreet discreet;
-  const std::size_t step = full ? std::min(2 * full->segment->size, largest_step) : first_segment;
+  const std::size_t step = full ? std::min(2 * full->size, largest_step) : first_segment;
   const std::size_t size =
       std::max(step, round_up(sizeof(state::Segment) + needed, state::segment_alignment));
   void* memory = file_ >= 0 ? map_file(size) : nullptr;
@@ -96,23 +95,21 @@ void* Arena::map_file(std::size_t size) {
   return memory == MAP_FAILED ? nullptr : memory;
 }
 
-void Arena::install(const Mapping* full, void* memory, std::size_t size) {
+void Arena::install(Segment* full, void* memory, std::size_t size) {
   auto* segment = new (memory)
-      state::Segment{state::magic, state::version, reinterpret_cast<std::uintptr_t>(memory), size};
+      Segment{{state::magic, state::version, reinterpret_cast<std::uintptr_t>(memory), size}, full};
   segment->used = sizeof *segment;
-  const auto* mapping = new Mapping{segment, full};
   // Release publishes the header. If another thread grew first, ours stays empty in the file.
-  if (!newest_.compare_exchange_strong(full, mapping, std::memory_order_release,
+  if (!newest_.compare_exchange_strong(full, segment, std::memory_order_release,
                                        std::memory_order_relaxed)) {
     munmap(memory, size);
-    delete mapping;
   }
 }
 
 std::vector<std::span<const std::byte>> Arena::segments() const {
   std::vector<std::span<const std::byte>> result;
-  for (const Mapping* at = newest_.load(std::memory_order_acquire); at; at = at->previous) {
-    result.emplace_back(reinterpret_cast<const std::byte*>(at->segment), at->segment->size);
+  for (const Segment* at = newest_.load(std::memory_order_acquire); at; at = at->previous) {
+    result.emplace_back(reinterpret_cast<const std::byte*>(at), at->size);
   }
   return result;
 }

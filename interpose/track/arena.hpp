@@ -46,17 +46,17 @@ class Arena {
   std::vector<std::span<const std::byte>> segments() const;
 
  private:
-  struct Mapping {
-    state::Segment* segment;
-    const Mapping* previous;
+  struct Segment : state::Segment {
+    const Segment* previous;
   };
+  static_assert(sizeof(Segment) == sizeof(state::Segment));
 
   void* claim(std::size_t count, std::size_t stride);
-  void grow(const Mapping* full, std::size_t needed);
+  void grow(Segment* full, std::size_t needed);
   void* map_file(std::size_t size);
-  void install(const Mapping* full, void* memory, std::size_t size);
+  void install(Segment* full, void* memory, std::size_t size);
 
-  std::atomic<const Mapping*> newest_{};
+  std::atomic<Segment*> newest_{};
   std::atomic<int> file_{-1};
   std::atomic<std::size_t> file_size_{};
   ino_t inode_ = 0;
@@ -65,6 +65,26 @@ class Arena {
 };
 
 inline constinit Arena arena;
+
+// For what no reader of the state needs. Unlike malloc it has no lock that a stopped thread could
+// hold, so the table grows from here.
+inline constinit Arena private_arena;
+
+// For containers that only grow.
+template <class T>
+struct Lasting {
+  using value_type = T;
+  Lasting() = default;
+  template <class Other>
+  explicit Lasting(const Lasting<Other>& /*other*/) {}
+  T* allocate(std::size_t count) {
+    return reinterpret_cast<T*>(private_arena.allocate<std::byte>(count * sizeof(T)));
+  }
+  void deallocate(T* /*memory*/, std::size_t /*count*/) {}
+  bool operator==(const Lasting&) const = default;
+};
+template <class T>
+using LastingVector = std::vector<T, Lasting<T>>;
 
 template <std::size_t size>
 void assign(state::Text<size>& to, std::string_view text) {

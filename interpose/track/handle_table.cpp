@@ -1,20 +1,24 @@
 #include "interpose/track/handle_table.hpp"
 
-#include <memory>
+#include <stdexcept>
+
+#include "interpose/track/arena.hpp"
 
 namespace mpireq::track {
 
-HandleTable::Page* HandleTable::add_page(std::uint64_t key) {
-  auto made = std::make_unique<Page>();
-  Page* page = &pages_.intern(key, [&] { return made.get(); });
-  return page == made.get() ? made.release() : page;
+HandleTable::Slot& HandleTable::slot(std::uint64_t handle, Bookmark& mark) {
+  const std::uint64_t key = (handle >> shift_) / page_size;
+  mark = {key, &pages_.intern(key, [] { return private_arena.allocate<Page>(); })};
+  return *slot_at(handle, mark);
 }
 
 Entry HandleTable::share(std::uint64_t handle) {
-  std::unique_ptr<SharedValue> value(new SharedValue{handle, shared_values_.fetch_add(1)});
+  auto* value = private_arena.allocate<SharedValue>();
+  value->handle = handle;
+  value->index = shared_values_.fetch_add(1);
+  if (value->index >= SharedValue::most) throw std::length_error("too many shared handle values");
   Entry earlier;
-  if (!slot(handle).compare_exchange_strong(earlier, Entry(value.get()))) return earlier;
-  return Entry(value.release());
+  return slot(handle).compare_exchange_strong(earlier, Entry(value)) ? Entry(value) : earlier;
 }
 
 }  // namespace mpireq::track

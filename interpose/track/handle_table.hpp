@@ -6,13 +6,17 @@
 #include <cstdint>
 
 #include "interpose/track/intern_table.hpp"
-#include "interpose/track/request.hpp"
+#include "report/format/state_layout.hpp"
 
 namespace mpireq::track {
+
+struct Request;
 
 // A handle value that MPI gives to every request that completes at once. Its requests are kept in
 // piles, one for each thread (piles.hpp).
 struct SharedValue {
+  static constexpr std::uint32_t most = 256;  // MPICH has the most: one for each of its kinds
+
   std::uint64_t handle;
   std::uint32_t index;                 // counts the shared values
   std::atomic<int> kind{};             // the one kind that may keep this value; 0 until one has
@@ -37,11 +41,13 @@ class Entry {
 
   // The request, if it is live and still has this handle.
   Request* live(std::uint64_t handle) const {
-    Request* found = request();
+    const state::Request* found = is_shared() ? nullptr : stored();
     // Acquire pairs with the release that made it live, after its other fields were written.
-    const bool is_live =
-        found && found->status.atomic().load(std::memory_order_acquire) != state::Status::vacant;
-    return is_live && found->handle == handle ? found : nullptr;
+    if (seldom(!found) ||
+        seldom(found->status.atomic().load(std::memory_order_acquire) == state::Status::vacant)) {
+      return nullptr;
+    }
+    return usually(found->handle == handle) ? request() : nullptr;
   }
 
  private:
@@ -59,34 +65,53 @@ class HandleTable {
  public:
   using Slot = std::atomic<Entry>;
 
-  // Handles that are addresses of large objects differ in no bit below `shift`.
-  void set_shift(int shift) { shift_ = shift; }
-
-  Entry find(std::uint64_t handle) const {
-    const std::uint64_t number = handle >> shift_;
-    const Page* page = pages_.find(number / page_size);
-    return page ? page->slots[number % page_size].load(std::memory_order_acquire) : Entry();
-  }
-
-  Slot& slot(std::uint64_t handle) {
-    const std::uint64_t number = handle >> shift_;
-    Page* page = pages_.find(number / page_size);
-    if (!page) [[unlikely]] {
-      page = add_page(number / page_size);
-    }
-    return page->slots[number % page_size];
-  }
-
-  // Marks a value as shared, at its first use.
-  Entry share(std::uint64_t handle);
-
  private:
   static constexpr std::size_t page_size = 512;
   struct Page : Interned {
     std::array<Slot, page_size> slots;
   };
 
-  Page* add_page(std::uint64_t key);
+ public:
+  // The page that a caller needed last. The next handle is likely to lie there too.
+  struct Bookmark {
+    std::uint64_t key = UINT64_MAX;
+    Page* page = nullptr;
+  };
+
+  // Handles that are addresses of large objects differ in no bit below `shift`.
+  void set_shift(int shift) { shift_ = shift; }
+
+  Entry find(std::uint64_t handle, Bookmark& mark) const {
+    const std::uint64_t number = handle >> shift_;
+    if (seldom(mark.key != number / page_size) && !turn_to(number / page_size, mark)) return {};
+    return mark.page->slots[number % page_size].load(std::memory_order_acquire);
+  }
+  Entry find(std::uint64_t handle) const {
+    Bookmark mark;
+    return find(handle, mark);
+  }
+
+  // Null if it is not on that page.
+  Slot* slot_at(std::uint64_t handle, const Bookmark& mark) const {
+    const std::uint64_t number = handle >> shift_;
+    return usually(mark.key == number / page_size) ? &mark.page->slots[number % page_size]
+                                                   : nullptr;
+  }
+  Slot& slot(std::uint64_t handle, Bookmark& mark);
+  Slot& slot(std::uint64_t handle) {
+    Bookmark mark;
+    return slot(handle, mark);
+  }
+
+  // Marks a value as shared, at its first use.
+  Entry share(std::uint64_t handle);
+
+ private:
+  bool turn_to(std::uint64_t key, Bookmark& mark) const {
+    Page* page = pages_.find(key);
+    if (page) mark = {key, page};
+    return page != nullptr;
+  }
 
   int shift_ = 0;
   std::atomic<std::uint32_t> shared_values_{};

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "interpose/runtime/usually.hpp"
+
 namespace mpireq::track {
 
 // What a member of an InternTable derives from, after any base from the state's layout.
@@ -50,13 +52,13 @@ class InternTable {
   static constexpr auto any = [](const Node&) { return true; };
 
   static std::size_t bucket(std::uint64_t key) {
-    return key * 0x9e37'79b9'7f4a'7c15 >> (64 - bucket_bits);
+    return static_cast<std::uint32_t>(key) * 0x9e37'79b9U >> (32 - bucket_bits);
   }
 
   template <class Equal>
   static Node* search(Interned* node, std::uint64_t key, Equal& equal) {
-    for (; node; node = node->chained) {
-      if (node->key == key && equal(static_cast<Node&>(*node))) [[likely]] {
+    for (; usually(node); node = node->chained) {
+      if (usually(node->key == key) && equal(static_cast<Node&>(*node))) {
         return static_cast<Node*>(node);
       }
     }

@@ -48,6 +48,7 @@ Lane& attach_lane() {
   }();
   this_lane = &claim_lane();
   pthread_setspecific(key, this_lane);
+  this_lane->stacks.attach();
   return *this_lane;
 }
 
@@ -69,7 +70,7 @@ Tally& Lane::find_tally(const Routine& routine, Caller caller) {
     Unwound stack = unwind(routine, caller, depth, stacks.modules);
     tally = &tally_of(intern_site(routine, stack.frames, stack.truncated));
     tally->from_python = !stack.frames.empty() && owner(stack.frames.front()) == Owner::mpi4py;
-    stacks.remember(routine, caller, std::move(stack.words), *tally);
+    stacks.remember(routine, caller, stack.words, *tally);
   }
   if (!tally->from_python) return *tally;
   const PythonStack stack = python_stack(depth);
@@ -82,6 +83,7 @@ Tally& Lane::tally_of(const Site& site) {
     tally = arena.allocate<Tally>();
     tally->site = &site;
     tally->lane = this;
+    choose_profile(*tally);
     tally->counted = site.internal ? 0 : 1;
     tally->persistent = site.called->persistent();
     tally->sends = site.called->is(state::trait::sends);
@@ -89,6 +91,10 @@ Tally& Lane::tally_of(const Site& site) {
     newest_tally.store(Arena::publish(tally), std::memory_order_release);
   }
   return *tally;
+}
+
+void Lane::choose_profile(Tally& tally) {
+  tally.counting = profile_paused ? &discarded_ : &tally.profile;
 }
 
 // `busy` holds the wrapper's frame. A call that was left by longjmp stays busy, until a new one has
@@ -121,6 +127,21 @@ state::Peer& Lane::peer(int world_rank) {
     known = made;
   }
   return *(recent = known);
+}
+
+void notice_unloading() {
+  static std::atomic<std::uint64_t> seen;
+  if (const std::uint64_t now = runtime::Image::unloads(); seen.exchange(now) == now) return;
+  code_generation.atomic().fetch_add(1);
+  for (Lane* lane = all_lanes(); lane; lane = lane->next) lane->stacks.forget_recent();
+}
+
+void pause_profile(bool paused) {
+  pause_profile_clock(paused);
+  for (Lane* lane = all_lanes(); lane; lane = lane->next) {
+    for (Tally* tally = lane->newest_tally; tally; tally = tally->older)
+      lane->choose_profile(*tally);
+  }
 }
 
 void reset_profile() {

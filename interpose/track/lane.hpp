@@ -17,6 +17,11 @@ namespace mpireq::track {
 struct Call : state::Call {
   // Two, so that a wait on one request does not push out a long array that is being polled.
   Watch few, many;
+  // Of a completing call, in ticks; all 0 if it was not timed.
+  struct Timing {
+    std::uint64_t began, ended;
+    std::uint64_t charged;  // what the call stands for, as a sample too
+  } timing{};
 
   Watch& watch(std::size_t count) { return count <= Watch::small ? few : many; }
   Tally& site_tally() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally.get())); }
@@ -50,25 +55,23 @@ struct Lane : state::Thread {
   Piles piles;
 
   Tally& tally_at(const Routine& routine, Caller caller) {
-    Tally* tally = stacks.recent(routine, caller);
-    if (tally && !tally->from_python) [[likely]] {
-      return *tally;
-    }
-    return find_tally(routine, caller);
+    const KnownStack* stack = stacks.recent(routine, caller);
+    return stack ? stack->tally() : find_tally(routine, caller);
   }
   Tally& tally_of(const Site& site);
   // Where this thread counts what happens to a request, whoever created it.
   Tally& tally_of(const Request& request) {
     Tally& creator = request.creator();
-    return creator.lane == this ? creator : tally_of(creator.where());
+    if (creator.lane == this) [[likely]] {
+      return creator;
+    }
+    return tally_of(creator.where());
   }
-  state::Profile& profile(Tally& tally) { return profile_paused ? discarded_ : tally.profile; }
+  // Points the tally at the profile that it counts in for now.
+  void choose_profile(Tally& tally);
 
   Call& free_call(Caller caller) {
-    if (first_call->busy == 0) [[likely]] {
-      return *first_call;
-    }
-    return nested_call(caller);
+    return first_call->busy == 0 ? *first_call : nested_call(caller);
   }
   Call* innermost_call() const;  // null outside MPI
 
@@ -82,8 +85,12 @@ struct Lane : state::Thread {
   Tally& find_tally(const Routine& routine, Caller caller);
   Call& nested_call(Caller caller);
 
-  std::unordered_map<const Site*, Tally*> tallies_;
-  std::unordered_map<int, state::Peer*> peers_;
+  template <class Key, class Value>
+  using Map = std::unordered_map<Key, Value, std::hash<Key>, std::equal_to<>,
+                                 Lasting<std::pair<const Key, Value>>>;
+
+  Map<const Site*, Tally*> tallies_;
+  Map<int, state::Peer*> peers_;
   std::array<state::Peer*, 64> recent_peers_{};
   state::Profile discarded_;
 };
@@ -98,7 +105,11 @@ inline Lane& current_lane() { return this_lane ? *this_lane : attach_lane(); }
 Lane* all_lanes();
 std::uint64_t live_requests();
 
+// After any dlclose.
+void notice_unloading();
+
 // MPI_Pcontrol. A call that another thread is making meanwhile may be counted in part.
+void pause_profile(bool paused);
 void reset_profile();
 
 }  // namespace mpireq::track

@@ -2,31 +2,35 @@
 
 namespace mpireq::track {
 
-Request& take_record_slowly(Lane& lane, const Tally& tally) {
+void make_room(Lane& lane, Tally& tally) {
+  if (has_room(lane, tally)) return;
   lane.pool.collect();
-  if (Request* request = lane.pool.take()) return *request;
+  tally.peak_live = std::max<std::uint64_t>(tally.peak_live, tally.live + 1);
+  if (lane.pool.has_free()) return;
   // With one thread, this is the only way to a new peak, but for records that MPI's own once used.
   const std::uint64_t live = live_requests() + tally.counted;
   if (live > header->peak_live) header->peak_live = live;
   if (on_new_peak) on_new_peak(live);
-  return lane.pool.take_new();
+  lane.pool.add_free();
 }
 
-void raise_peak(Lane& lane, Tally& tally) {
-  lane.pool.collect();
-  tally.peak_live = std::max<std::uint64_t>(tally.peak_live, tally.live);
+void retire(Lane& lane, Request& request) {
+  const Tally& creator = request.creator();
+  if (creator.lane == &lane) return retire_from_own_pool(lane, request);
+  request.status = state::Status::vacant;
+  lane.balance += -creator.counted;
+  creator.lane->pool.hand_back(request);
 }
 
-// A thread cannot reach into another's pile. It leaves a debt, which the next thread to create such
-// a request pays with its own oldest.
-bool borrow(SharedValue& value, Pile& pile) {
+bool borrow(Pile& pile) {
   if (!all_lanes()->next) return false;
   pile.borrowed += 1;
-  ++value.debts;
+  ++pile.value->debts;
   return true;
 }
 
-void repay_debts(Lane& lane, SharedValue& value, Pile& pile) {
+void repay_debts(Lane& lane, Pile& pile) {
+  SharedValue& value = *pile.value;
   for (std::int64_t debts = value.debts; debts > 0 && pile.oldest;) {
     if (!value.debts.compare_exchange_weak(debts, debts - 1)) continue;
     --debts;
@@ -37,17 +41,20 @@ void repay_debts(Lane& lane, SharedValue& value, Pile& pile) {
   }
 }
 
-bool has_requests(const SharedValue& value) {
+bool has_requests(SharedValue& value) {
   return !this_lane || all_lanes()->next || this_lane->piles.of(value).oldest;
 }
 
-void sample_lifetime(Lane& lane, const Request& request, state::Profile& profile, Completion by) {
-  if (by.began == 0) by.began = by.ended = runtime::ticks();
-  const std::uint64_t overlap = runtime::span(request.born, by.began);
+void sample_lifetime(Lane& lane, const Request& request, const Call& call) {
+  auto [began, ended, charged] = call.timing;
+  if (began == 0) began = ended = runtime::ticks();
+  const bool waited = call.site_tally().where().called->is(state::trait::blocks);
+  state::Profile& profile = *lane.tally_of(request).counting;
+  const std::uint64_t overlap = runtime::span(request.born, began);
   profile.samples += 1;
-  profile.lifetime_ticks += runtime::span(request.born, by.ended);
+  profile.lifetime_ticks += runtime::span(request.born, ended);
   profile.overlap_ticks += overlap;
-  if (by.waited && lane.newborn == &request && lane.newborn_call + 1 == lane.calls &&
+  if (waited && lane.newborn == &request && lane.newborn_call + 1 == lane.calls &&
       overlap < 10 * runtime::ticks_per_microsecond) {
     profile.waited_at_once += 1;
   }

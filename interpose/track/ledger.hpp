@@ -9,10 +9,12 @@ namespace mpireq::track {
 // Set once, before tracking starts. Called by a thread that needs more records than it ever has.
 inline void (*on_new_peak)(std::uint64_t live) = nullptr;
 
-Request& take_record_slowly(Lane& lane, const Tally& tally);
-void raise_peak(Lane& lane, Tally& tally);
-void repay_debts(Lane& lane, SharedValue& value, Pile& pile);
-bool borrow(SharedValue& value, Pile& pile);
+// Whether the site can be given one more record with no further ado; make_room() sees to that.
+inline bool has_room(const Lane& lane, const Tally& tally) {
+  return usually(lane.pool.has_free()) &&
+         usually(static_cast<std::uint64_t>(tally.live) < tally.peak_live);
+}
+void make_room(Lane& lane, Tally& tally);
 
 // `now` is 0 unless the creating or starting call was timed, which makes this one a sample.
 inline void set_birth(Lane& lane, Request& request, std::uint64_t now) {
@@ -22,24 +24,18 @@ inline void set_birth(Lane& lane, Request& request, std::uint64_t now) {
   lane.newborn_call = lane.calls;
 }
 
-// A record for the request that the site's last call made. It is not yet live.
+// A record for the request that the site's last call made. It is not yet live. Needs room.
 inline Request& new_record(Lane& lane, Tally& tally, std::uint64_t handle, std::uint16_t flags) {
-  Request* request = lane.pool.take();
-  if (!request) [[unlikely]] {
-    request = &take_record_slowly(lane, tally);
-  }
-  request->handle = handle;
-  request->tally = &tally;
-  request->envelope = tally.last[0];
-  request->flags = flags;
-  request->polls = 0;
+  Request& request = lane.pool.take();
+  request.tally = &tally;
+  request.envelope = tally.last[0];
+  request.polls = 0;
   tally.created += 1;
+  request.handle = handle;
+  request.flags = flags;
   tally.live += 1;
   lane.balance += tally.counted;
-  if (static_cast<std::uint64_t>(tally.live) > tally.peak_live) [[unlikely]] {
-    raise_peak(lane, tally);
-  }
-  return *request;
+  return request;
 }
 
 // Release on both: a thread that finds the record, by a new slot or an old one, sees it whole.
@@ -48,50 +44,49 @@ inline void enter(Request& request, HandleTable::Slot& slot, state::Status statu
   slot.store(Entry(&request), std::memory_order_release);
 }
 
-inline Request& enter_shared(Lane& lane, Tally& tally, SharedValue& value, const void* variable) {
-  Pile& pile = lane.piles.of(value);
-  if (value.debts.load(std::memory_order_relaxed) > 0) [[unlikely]] {
-    repay_debts(lane, value, pile);
-  }
+// These two need room.
+inline Request& enter_own(Lane& lane, Tally& tally, std::uint64_t handle, HandleTable::Slot& slot,
+                          state::Status status, std::uint16_t flags = 0) {
+  Request& request = new_record(lane, tally, handle, flags);
+  request.own = {nullptr, tally.memo[0].traffic};
+  enter(request, slot, status);
+  return request;
+}
+inline Request& enter_shared(Lane& lane, Tally& tally, Pile& pile, const void* variable) {
   Request& request =
-      new_record(lane, tally, value.handle, state::flag::shared | state::flag::complete);
+      new_record(lane, tally, pile.handle, state::flag::shared | state::flag::complete);
   lane.piles.add(pile, request, variable);
   request.status = state::Status::active;
   return request;
 }
 
-// The handle is no more.
-inline void retire(Lane& lane, Request& request) {
-  Tally& creator = request.creator();
-  request.status = state::Status::vacant;
-  lane.balance += -creator.counted;
-  if (creator.lane == &lane) [[likely]] {
-    lane.pool.put(request);
-  } else {
-    creator.lane->pool.hand_back(request);
-  }
+// A thread cannot reach into another's pile. It leaves a debt, which the next thread to create such
+// a request pays with its own oldest.
+bool borrow(Pile& pile);
+inline bool has_debts(const Pile& pile) {
+  return pile.value->debts.load(std::memory_order_relaxed) > 0;
 }
+void repay_debts(Lane& lane, Pile& pile);
 
-// What a completing call has to say about each request that it completed.
-struct Completion {
-  std::uint64_t began = 0;  // ticks; 0 if the call was not timed
-  std::uint64_t ended = 0;
-  bool waited = false;  // it blocks
-};
+// The handle is no more.
+inline void retire_from_own_pool(Lane& lane, Request& request) {
+  const std::int64_t counted = request.creator().counted;
+  lane.pool.put(request);
+  request.status = state::Status::vacant;
+  lane.balance += -counted;
+}
+void retire(Lane& lane, Request& request);
 
-void sample_lifetime(Lane& lane, const Request& request, state::Profile& profile, Completion by);
-
-inline void count_completion(Lane& lane, Request& request, Completion by, std::uint64_t wait_ticks,
-                             std::uint32_t polls) {
-  Tally& tally = lane.tally_of(request);
-  state::Profile& profile = lane.profile(tally);
+// `tally` is the completing thread's, for the request's creating site.
+inline void count_completion(Tally& tally, std::uint64_t wait_ticks, std::uint32_t polls) {
+  state::Profile& profile = *tally.counting;
   tally.completed += 1;
   profile.wait_ticks += wait_ticks;
   profile.polls += polls;
-  if (request.born != 0) [[unlikely]] {
-    sample_lifetime(lane, request, profile, by);
-  }
 }
+
+// For a request that has a time of birth, and that `call` completes.
+void sample_lifetime(Lane& lane, const Request& request, const Call& call);
 
 // Takes one of MPI's own from the count, if there is one.
 inline bool take_one_of_mpi(SharedValue& value) {
@@ -107,21 +102,17 @@ template <class Count>
 bool retire_shared(Lane& lane, const Tally& by, SharedValue& value, const void* variable,
                    Count count) {
   // The caller tells whose request it is, but for a callback that ends in a tail call.
-  if (!by.counted && take_one_of_mpi(value)) [[unlikely]] {
-    return true;
-  }
+  if (!by.counted && take_one_of_mpi(value)) return true;
   Pile& pile = lane.piles.of(value);
   Request* request = lane.piles.take(pile, variable);
-  if (!request) [[unlikely]] {
-    return !by.counted || take_one_of_mpi(value) || borrow(value, pile);
-  }
+  if (!request) return !by.counted || take_one_of_mpi(value) || borrow(pile);
   count(*request);
   retire(lane, *request);
   return true;
 }
 
 // False only if there is surely none: the piles of other threads cannot be seen.
-bool has_requests(const SharedValue& value);
+bool has_requests(SharedValue& value);
 
 // At the end: drops the records whose handle values MPI has given out again, since their requests
 // must have been completed out of the tool's sight.

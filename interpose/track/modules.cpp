@@ -60,7 +60,7 @@ const Module& module_of(const Image& image) {
   std::uint64_t modified = 0;
   struct stat status {};
   if (const auto id = image.note("GNU", NT_GNU_BUILD_ID)) {
-    build_id = fmt::format("{:02x}", fmt::join(*id, ""));
+    for (const auto byte : *id) build_id += fmt::format("{:02x}", byte);
   } else if (stat(path.c_str(), &status) == 0) {
     size = status.st_size;
     modified = status.st_mtim.tv_sec * std::uint64_t{1'000'000'000} + status.st_mtim.tv_nsec;
@@ -77,13 +77,6 @@ const Module& module_of(const Image& image) {
 }
 
 }  // namespace
-
-void notice_unloading() {
-  static std::atomic<std::uint64_t> seen;
-  if (const std::uint64_t now = Image::unloads(); seen.exchange(now) != now) {
-    code_generation.atomic().fetch_add(1);
-  }
-}
 
 std::string program_path() {
   std::error_code error;

@@ -29,7 +29,6 @@ inline const void* mpi_library_address = nullptr;
 
 // Changes when a library has been unloaded, after which an address may mean other code.
 inline constinit Relaxed<std::uint32_t> code_generation;
-void notice_unloading();
 
 std::string program_path();
 const Module& python_function(std::string_view file, std::string_view function);

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "interpose/track/handle_table.hpp"
 #include "interpose/track/request.hpp"
@@ -13,6 +12,7 @@ namespace mpireq::track {
 struct Pile : state::Pile {
   Request* oldest = nullptr;
   Request* newest = nullptr;
+  SharedValue* value = nullptr;
 };
 
 // Such a handle does not say which request it is. The variable that it lies in does, unless the
@@ -20,16 +20,13 @@ struct Pile : state::Pile {
 // request leaves for each completion, so the count is exact. Only the owning thread comes here.
 class Piles {
  public:
-  Pile& of(const SharedValue& value) {
-    if (value.index < piles_.size() && piles_[value.index]) [[likely]] {
-      return *piles_[value.index];
-    }
-    return add_pile(value);
+  Pile& of(SharedValue& value) {
+    return usually(piles_[value.index]) ? *piles_[value.index] : add_pile(value);
   }
 
   void add(Pile& pile, Request& request, const void* variable) {
     Request*& last_here = by_variable_[place(variable)];
-    if (last_here && last_here->piled.variable == variable) [[unlikely]] {
+    if (seldom(last_here) && last_here->piled.variable == variable) {
       last_here->flags = last_here->flags | state::flag::overwritten;
     }
     last_here = &request;
@@ -39,21 +36,22 @@ class Piles {
     pile.newest = &request;
   }
 
-  // Null if the pile is empty.
-  Request* take(Pile& pile, const void* variable) {
+  // The request of this value that MPI last wrote to the variable, if it is remembered.
+  Request* written_to(const void* variable, const SharedValue& value) const {
     Request* request = by_variable_[place(variable)];
-    if (!request || request->piled.variable != variable || request->handle != pile.handle) {
-      request = pile.oldest;
-      if (!request) return nullptr;
-      if (request->piled.variable != variable) request->creator().guessed_in = pile.epoch;
-    }
-    Request*& last_there = by_variable_[place(request->piled.variable)];
-    if (last_there == request) last_there = nullptr;
-    (request->piled.older ? request->piled.older->next : pile.oldest) = request->next;
-    (request->next ? request->next->piled.older : pile.newest) = request->piled.older;
-    if (!pile.oldest) pile.epoch += 1;
-    return request;
+    const bool fits = usually(request) && usually(request->piled.variable == variable) &&
+                      usually(request->handle == value.handle);
+    return fits ? request : nullptr;
   }
+
+  // Takes out what written_to() gave.
+  void remove(Request& request, const void* variable, const SharedValue& value) {
+    by_variable_[place(variable)] = nullptr;
+    unlink(*piles_[value.index], request);
+  }
+
+  // Null if the pile is empty.
+  Request* take(Pile& pile, const void* variable);
 
  private:
   static constexpr std::size_t places = 2048;
@@ -61,11 +59,18 @@ class Piles {
   // Neighbours in an array do not collide. A collision only turns a match into a guess.
   static std::size_t place(const void* variable) {
     const auto address = reinterpret_cast<std::uintptr_t>(variable);
-    return (address / 4 + address / (4 * places) * 613) % places;
+    return (address ^ address / places) / 4 % places;
   }
-  Pile& add_pile(const SharedValue& value);
+  static void unlink(Pile& pile, const Request& request) {
+    Request* const older = request.piled.older;
+    Request* const newer = request.next;
+    (older ? older->next : pile.oldest) = newer;
+    (newer ? newer->piled.older : pile.newest) = older;
+    if (!older && !newer) pile.epoch += 1;
+  }
+  Pile& add_pile(SharedValue& value);
 
-  std::vector<Pile*> piles_;
+  std::array<Pile*, SharedValue::most> piles_{};
   std::array<Request*, places> by_variable_{};  // the newest request written there
 };
 

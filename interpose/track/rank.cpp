@@ -87,7 +87,7 @@ void admit_blindness(std::string_view reason) {
   note(fmt::format("{}: leaks and stale handles are not reported", reason));
 }
 
-void pause_profile(bool paused) {
+void pause_profile_clock(bool paused) {
   if (profile_paused.atomic().exchange(paused) == paused) return;
   const std::uint64_t now = elapsed_ns();
   if (paused) covered_ns += runtime::span(covering_from_ns, now);

@@ -34,7 +34,7 @@ void admit_blindness(std::string_view reason);
 
 // MPI_Pcontrol.
 inline constinit Relaxed<bool> profile_paused;
-void pause_profile(bool paused);
+void pause_profile_clock(bool paused);
 void restart_profile_clock();
 
 }  // namespace mpireq::track

@@ -1,19 +1,14 @@
 #include "interpose/track/request.hpp"
 
-#include <utility>
-
-#include "interpose/track/arena.hpp"
-
 namespace mpireq::track {
 
-Request& RequestPool::take_new() {
+void RequestPool::add_free() {
   if (unused_.empty()) {
     const std::size_t count = std::size_t{64} << std::min<std::size_t>(blocks_.size(), 5);
     unused_ = blocks_.emplace_back(Arena::publish(arena.allocate<Request>(count)), count);
   }
-  Request& request = unused_.front();
+  free_ = &unused_.front();
   unused_ = unused_.subspan(1);
-  return request;
 }
 
 void RequestPool::collect() {

@@ -3,8 +3,10 @@
 
 #include <atomic>
 #include <cstdint>
-#include <vector>
+#include <span>
+#include <utility>
 
+#include "interpose/track/arena.hpp"
 #include "interpose/track/tally.hpp"
 #include "report/format/state_layout.hpp"
 
@@ -44,18 +46,15 @@ struct Request : state::Request {
 // request hands its record back, so a thread that only creates requests does not grow for ever.
 class RequestPool {
  public:
-  // Null when every record is in use, as far as this thread has looked.
-  Request* take() {
-    Request* request = free_;
-    if (request) free_ = request->next;
-    return request;
-  }
-  Request& take_new();
+  // False when every record is in use, as far as this thread has looked.
+  bool has_free() const { return free_ != nullptr; }
+  Request& take() { return *std::exchange(free_, free_->next); }
+  void add_free();
 
   void put(Request& request) {
-    request.creator().live += -1;
     request.next = free_;
     free_ = &request;
+    request.creator().live += -1;
   }
 
   // From any thread. Release pairs with collect(), which takes the whole list: no ABA.
@@ -80,7 +79,7 @@ class RequestPool {
  private:
   Request* free_ = nullptr;
   std::span<Request> unused_;
-  std::vector<std::span<Request>> blocks_;
+  LastingVector<std::span<Request>> blocks_;
   std::atomic<Request*> returned_{};
 };
 

@@ -1,13 +1,47 @@
 #include "interpose/track/stack_memory.hpp"
 
+#include <pthread.h>
+
+#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/hash.hpp"
+#include "interpose/track/tally.hpp"
+
 namespace mpireq::track {
 
-void StackMemory::forget() {
-  recent_.fill(nullptr);
-  stacks_.clear();
+void StackMemory::attach() {
+  const runtime::Discreet discreet;
+  void* bottom = nullptr;
+  std::size_t size = 0;
+  if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  bottom_ = runtime::bits(bottom);
+  if (top_ != bottom_ + size) forget_recent();
+  top_ = bottom_ + size;
 }
 
-[[gnu::no_sanitize_address]] Tally* StackMemory::search(const Routine& routine, Caller caller) {
+void StackMemory::forget_recent() {
+  for (auto& stack : recent_) stack = nullptr;
+}
+
+// Only the program's own calls, and only on the thread's own stack: a fiber's may be unmapped, and
+// a shorter one put in its place. One C stack stands for many Python ones, so not those either.
+void StackMemory::note_recent(const KnownStack& stack) {
+  const Caller caller = stack.caller();
+  if (stack.tally().counted && !stack.tally().from_python && caller.frame >= bottom_ &&
+      stack.highest_place() < top_) {
+    recent_[place(caller)] = &stack;
+  }
+}
+
+void StackMemory::forget() {
+  forget_recent();
+  stacks_.clear();
+  blocks_.release();
+}
+
+Tally* StackMemory::search(const Routine& routine, Caller caller) {
   if (const std::uint32_t generation = code_generation; generation != generation_) {
     generation_ = generation;
     forget();
@@ -16,15 +50,14 @@ void StackMemory::forget() {
   }
   std::uint64_t key = runtime::hash(caller.return_address, caller.frame, &routine);
   for (auto found = stacks_.find(key); found != stacks_.end(); found = stacks_.find(key)) {
-    const Stack& stack = found->second;
+    const KnownStack& stack = *found->second;
     // Keys may collide: every stack is checked whole.
-    const bool candidate = stack.entered_by(routine, caller);
-    const StackWord* word = candidate ? stack.first_difference() : nullptr;
-    if (candidate && !word) {
-      recent_[place(caller)] = &stack;
-      return stack.tally;
+    const auto word = stack.entered_by(routine, caller) ? stack.first_difference() : StackWord{};
+    if (!word) {
+      note_recent(stack);
+      return &stack.tally();
     }
-    key = runtime::hash(key, word, word ? *word->place : 0);
+    key = runtime::hash(key, word->place, word->value);
   }
   vacancy_ = key;
   if (stacks_.size() < most_stacks) return nullptr;
@@ -32,11 +65,11 @@ void StackMemory::forget() {
   return search(routine, caller);
 }
 
-void StackMemory::remember(const Routine& routine, Caller caller, std::vector<StackWord> words,
+void StackMemory::remember(const Routine& routine, Caller caller, std::span<const StackWord> words,
                            Tally& tally) {
-  Stack& stack = stacks_[vacancy_];
-  stack = {caller, &routine, generation_, &tally, std::move(words)};
-  recent_[place(caller)] = &stack;
+  const KnownStack& stack = KnownStack::make(blocks_, routine, caller, words, tally);
+  stacks_[vacancy_] = &stack;
+  note_recent(stack);
 }
 
 }  // namespace mpireq::track

@@ -6,11 +6,13 @@
 #include <cstdint>
 
 #include "interpose/runtime/clock.hpp"
+#include "interpose/track/handle_table.hpp"
 #include "interpose/track/sites.hpp"
 
 namespace mpireq::track {
 
 struct Lane;
+struct Pile;
 struct Communicator;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
@@ -24,6 +26,7 @@ struct Memo {
   std::uint32_t generation = UINT32_MAX;  // of the handles
   Communicator* communicator = nullptr;
   std::uint64_t datatype_size = 0;
+  std::size_t size_class = 0;  // of the last message
   state::Peer* traffic = nullptr;
 };
 
@@ -39,8 +42,10 @@ struct IdleCalls {
 
 struct Tally : state::Tally {
   Lane* lane = nullptr;
-  Tally* older = nullptr;    // of the same lane
-  std::uint8_t counted = 0;  // 1, or 0 for a call that MPI made itself
+  Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
+  std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
+  Pile* pile = nullptr;               // of the shared value that the site was last given, and kept
+  HandleTable::Bookmark bookmark;
   bool persistent = false;
   bool sends = false;
   bool from_python = false;
@@ -54,6 +59,7 @@ struct Tally : state::Tally {
 
   std::array<Memo, 2> memo;
   IdleCalls idle;
+  Tally* older = nullptr;  // of the same lane
 
   const Site& where() const { return *static_cast<const Site*>(site); }
 
@@ -69,9 +75,16 @@ struct Tally : state::Tally {
   }
 };
 
-inline void count_bytes(state::Profile& profile, std::uint64_t bytes) {
+inline std::size_t size_class(std::uint64_t bytes) {
+  return std::min<std::size_t>(std::bit_width(bytes), state::Profile{}.sizes.size() - 1);
+}
+
+inline void count_bytes(state::Profile& profile, std::uint64_t bytes, std::size_t of_class) {
   profile.bytes += bytes;
-  profile.sizes[std::min<std::size_t>(std::bit_width(bytes), profile.sizes.size() - 1)] += 1;
+  profile.sizes[of_class] += 1;
+}
+inline void count_bytes(state::Profile& profile, std::uint64_t bytes) {
+  count_bytes(profile, bytes, size_class(bytes));
 }
 
 }  // namespace mpireq::track

@@ -1,7 +1,9 @@
 #include "interpose/track/unwind.hpp"
 
 #define UNW_LOCAL_ONLY
+#include <gnu/libc-version.h>
 #include <libunwind.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 
@@ -19,6 +21,7 @@ constexpr unw_regnum_t frame_register = UNW_AARCH64_X29;
 #endif
 
 constexpr int most_frames_skipped = 32;
+constexpr std::uintptr_t farthest_word = std::uintptr_t{8} << 32;  // that a KnownStack can hold
 
 // One frame, with the places where its callees left its return address and frame pointer.
 struct Position {
@@ -94,15 +97,25 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
   }
   if (frame.address != caller.return_address) return result;
 
+  // The C library's frames that start the program or the thread never change, and need no words.
+  const state::Module* libc =
+      modules.frame(reinterpret_cast<std::uintptr_t>(gnu_get_libc_version())).module;
+  std::size_t words_before_libc = 0;
   for (int steps = 0; steps < depth + most_frames_skipped && has_unwind_table(cursor); ++steps) {
     Position outer = frame;
-    if (!step(cursor, outer)) break;
+    const bool in_libc = modules.frame(frame.address).module == libc;
+    if (!step(cursor, outer) || outer.address_place - caller.frame >= farthest_word) {
+      if (in_libc || frame.address - getauxval(AT_ENTRY) < 64)
+        result.words.resize(words_before_libc);
+      break;
+    }
     result.truncated = std::ssize(result.frames) == depth;
     if (result.truncated) break;
     if (keeps_frame_pointer(frame, outer) && frame.frame_pointer_place >= caller.frame) {
       result.words.push_back(word_at(frame.frame_pointer_place));
     }
     result.words.push_back(word_at(outer.address_place));
+    if (!in_libc) words_before_libc = result.words.size();
     add(outer.address);
     frame = outer;
   }

@@ -1,7 +1,5 @@
 #include "interpose/track/watch.hpp"
 
-#include "interpose/track/arena.hpp"
-
 namespace mpireq::track {
 
 void Watch::grow(std::size_t count, std::size_t handle_size) {

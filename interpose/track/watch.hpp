@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
-#include <vector>
 
 #include "interpose/track/handle_table.hpp"
+#include "interpose/track/request.hpp"
 
 namespace mpireq::track {
 
@@ -29,29 +29,44 @@ class Watch {
   // Up to this many, each request's polls are counted at once; past it, by difference.
   static constexpr std::size_t small = 8;
 
-  // Calls unknown(index) for each handle that is neither null nor live.
-  template <class Handle, class Unknown>
-  void take_in(const Handle* given, std::size_t count, Handle null, Unknown unknown) {
-    const std::size_t valid = prepare(count, sizeof(Handle));
-    auto* known = reinterpret_cast<Handle*>(handles_.data());
-    if (count > small && valid == count && holds(given)) return;
-    for (std::size_t index = 0; index < count; ++index) {
-      if (index < valid && given[index] == known[index]) continue;
-      known[index] = given[index];
+  // Whether take_in() can do without prepare().
+  bool is_prepared(std::size_t count) const { return usually(count == count_) && usually(!stale_); }
+
+  // Sets the size, and clears the entries that no longer hold.
+  template <class Handle>
+  [[gnu::noinline]] void prepare(std::size_t count, Handle null) {
+    if (count > capacity_) grow(count, sizeof(Handle));
+    const std::size_t valid = stale_ ? 0 : count_;
+    stale_ = false;
+    count_ = count;
+    for (std::size_t index = valid; index < count; ++index) clear(index, null);
+  }
+
+  // Returns false if a handle is neither null nor live; its entry is then empty. It calls nothing,
+  // and apart from the wrapper it has all the registers to itself.
+  template <class Handle>
+  [[gnu::noinline]] bool take_in(const Handle* given, Handle null) {
+    auto* const known = reinterpret_cast<Handle*>(handles_.data());
+    bool all_live = true;
+    for (std::size_t index = 0, count = count_; index < count; ++index) {
+      const Handle handle = given[index];
+      if (handle == known[index]) continue;
+      known[index] = handle;
       Entry entry;
-      if (given[index] != null && (entry = look_up(handle_bits(given[index]))).empty())
-          [[unlikely]] {
+      if (usually(handle != null) &&
+          seldom((entry = look_up(handle_bits(handle), index)).empty())) {
+        all_live = false;
         stale_ = true;
-        unknown(index);
       }
       entries_[index].request = entry.stored();
     }
+    return all_live;
   }
 
   // For a call that only looks, perhaps while another thread waits: leaves the requests untouched.
   template <class Handle, class Unknown>
   void glance_at(const Handle* given, std::size_t count, Handle null, Unknown unknown) {
-    prepare(count, sizeof(Handle));
+    prepare(count, null);
     stale_ = true;
     for (std::size_t index = 0; index < count; ++index) {
       const std::uint64_t handle = handle_bits(given[index]);
@@ -68,9 +83,10 @@ class Watch {
   const state::Awaited* entries() const { return entries_; }
   Entry operator[](std::size_t index) const { return Entry(entries_[index].request.get()); }
 
+  // Here and below, `count` is size(), which the caller may know at compile time.
   template <class Handle>
-  bool holds(const Handle* given) const {
-    return count_ == 0 || std::memcmp(given, handles_.data(), count_ * sizeof(Handle)) == 0;
+  bool holds(const Handle* given, std::size_t count) const {
+    return count == 0 || std::memcmp(given, handles_.data(), count * sizeof(Handle)) == 0;
   }
   // As it was before the call.
   template <class Handle>
@@ -83,9 +99,9 @@ class Watch {
     entries_[index].request = nullptr;
   }
 
-  void count_empty_poll() {
-    if (count_ > small) return polls_ += 1;
-    for (std::size_t index = 0; index < count_; ++index) {
+  void count_empty_poll(std::size_t count) {
+    if (count > small) return polls_ += 1;
+    for (std::size_t index = 0; index < count; ++index) {
       if (Request* request = (*this)[index].request()) ++request->polls;
     }
   }
@@ -96,27 +112,13 @@ class Watch {
   std::uint64_t unpaid_ticks = 0;
 
  private:
-  // Returns how many of the old entries still hold.
-  std::size_t prepare(std::size_t count, std::size_t handle_size) {
-    if (count > capacity_) [[unlikely]] {
-      grow(count, handle_size);
-    }
-    std::size_t valid = std::min(count_, count);
-    if (stale_) [[unlikely]] {
-      stale_ = false;
-      valid = 0;
-    }
-    count_ = count;
-    return valid;
-  }
-
-  Entry look_up(std::uint64_t handle) {
-    const Entry entry = handle_table.find(handle);
+  [[gnu::always_inline]] Entry look_up(std::uint64_t handle, std::size_t index) {
+    const Entry entry = handle_table.find(handle, bookmarks_[index % small]);
     if (entry.is_shared()) return entry;
     Request* request = entry.live(handle);
     if (!request) return {};
-    if (Watch* other = request->own.watch; other != this) {
-      if (other) {
+    if (Watch* other = request->own.watch; usually(other != this)) {
+      if (seldom(other)) {
         request->polls += other->polls_;
         other->stale_ = true;
       }
@@ -129,11 +131,12 @@ class Watch {
   void grow(std::size_t count, std::size_t handle_size);
 
   state::Awaited* entries_ = nullptr;
-  std::vector<std::byte> handles_;
+  LastingVector<std::byte> handles_;
   std::size_t count_ = 0;
   std::size_t capacity_ = 0;
   Relaxed<bool> stale_;
   Relaxed<std::uint32_t> polls_;
+  std::array<HandleTable::Bookmark, small> bookmarks_;
 };
 
 }  // namespace mpireq::track

@@ -137,12 +137,16 @@ struct Envelope {
   std::uint64_t bytes = 0;
 };
 
+// A figure that only its own thread uses while it runs. It is plain, so an addition is one
+// instruction. A report that is written meanwhile, or a reset, may miss the call in flight.
+using Figure = std::uint64_t;
+
 // The part of a site's figures that MPI_Pcontrol pauses and resets. Times are in ticks.
 struct Profile {
-  Count calls, repeats, bytes, empty_polls;
-  Count timed_calls, ticks, min_ticks, max_ticks;
-  Count wait_ticks, polls, samples, lifetime_ticks, overlap_ticks, waited_at_once;
-  std::array<Count, 42> sizes;  // by the bit width of the size
+  Figure calls, repeats, bytes, empty_polls;
+  Figure timed_calls, ticks, min_ticks = UINT64_MAX, max_ticks;
+  Figure wait_ticks, polls, samples, lifetime_ticks, overlap_ticks, waited_at_once;
+  std::array<Figure, 42> sizes;  // by the bit width of the size
 };
 
 // What one thread did at one site, and with the requests that any thread created there.
@@ -150,8 +154,8 @@ struct Tally {
   static constexpr Type type = Type::tally;
   const Site* site;
   std::array<Envelope, 2> last;  // the second is the receive of a send-receive
-  Count created, started, completed, freed, peak_live;
-  Count guessed_in;  // the Pile::epoch in which one of its requests was last taken on a guess
+  Figure created, started, completed, freed, peak_live;
+  Figure guessed_in;  // the Pile::epoch in which one of its requests was last taken on a guess
   Profile profile;
 };
 
@@ -171,7 +175,8 @@ struct Request {
   Envelope envelope;
   // The source and tag of a send-receive, or the partitions and how many are ready.
   std::array<Relaxed<std::int32_t>, 2> extra;
-  Relaxed<Status> status;  // stored last, with release
+  Relaxed<Status> status;   // stored last, with release
+  std::uint8_t size_class;  // of a persistent request: where in Profile::sizes each start counts
   Relaxed<std::uint16_t> flags;
   std::uint32_t polls;
 };
@@ -180,10 +185,10 @@ struct Request {
 struct Pile {
   static constexpr Type type = Type::pile;
   std::uint64_t handle;
-  Count epoch;  // changes when the pile runs empty; no two piles have the same
+  Figure epoch;  // changes when the pile runs empty; no two piles have the same
   // Completions by this thread of requests in other threads' piles, and requests of this pile that
   // it gave up to settle such debts. Over all piles, the difference is complete but still listed.
-  Count borrowed, repaid;
+  Figure borrowed, repaid;
 };
 
 struct Awaited {
@@ -248,7 +253,7 @@ struct Peer {
   static constexpr Type type = Type::peer;
   std::int32_t rank;
   Relaxed<std::uint8_t> inexact;
-  Count messages, bytes, sends, receives;
+  Figure messages, bytes, sends, receives;
 };
 
 struct Related {

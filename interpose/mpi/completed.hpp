@@ -1,0 +1,36 @@
+// What a call of the Wait or Test family does to the books. `watch` holds its requests as they were
+// before it, and `handles` is its array as MPI left it.
+#pragma once
+
+#include "interpose/mpi/library.hpp"
+#include "interpose/track/lane.hpp"
+
+namespace mpireq::mpi {
+
+// MPI says that these are complete, or were not active. The first returns whether any was active.
+bool completed_all(const track::Call& call, track::Watch& watch, const MPI_Request* handles);
+void completed_some(const track::Call& call, track::Watch& watch, const MPI_Request* handles,
+                    const int* indices, std::size_t count);
+
+// Where MPI's word is missing or cannot be trusted: ends the requests whose handles became null.
+[[gnu::cold]] void sweep_nulled(const track::Call& call, track::Watch& watch,
+                                const MPI_Request* handles);
+
+// MPI has found none active, as MPICH says of a started persistent receive from MPI_PROC_NULL too.
+// Returns whether there was such a one.
+[[gnu::cold]] bool sweep_persistent(const track::Call& call, track::Watch& watch,
+                                    const MPI_Request* handles);
+
+struct CompletionOutputs {
+  const int *index, *outcount, *indices;
+  const MPI_Status* statuses;
+};
+[[gnu::cold]] void completion_failed(const track::Call& call, track::Watch& watch,
+                                     const MPI_Request* handles, CompletionOutputs outputs,
+                                     int result);
+
+// An exception has left the call.
+[[gnu::cold]] void completion_interrupted(track::Call& call, track::Watch& watch,
+                                          const MPI_Request* handles);
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,13 @@
+// Lays the hot path out as one straight run. [[likely]] speaks only for the last test of several.
+#pragma once
+
+namespace mpireq {
+
+[[gnu::always_inline]] inline bool usually(bool condition) {
+  return __builtin_expect(condition, true);
+}
+[[gnu::always_inline]] inline bool seldom(bool condition) {
+  return __builtin_expect(condition, false);
+}
+
+}  // namespace mpireq
