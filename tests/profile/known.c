@@ -19,9 +19,9 @@ static void sizes(void) {
     if (rank == 1) MPI_Recv(buffer, count, row, 1, 5, reversed, MPI_STATUS_IGNORE); /* RECV */
   }
   const int counts[2][2] = {{1, 2}, {3, 4}}, arriving[2][2] = {{1, 3}, {2, 4}}, places[2] = {0, 8};
-  MPI_Alltoallv(buffer, counts[rank], places, MPI_INT, buffer + 1024, arriving[rank],
-                places, /* V */
-                MPI_INT, MPI_COMM_WORLD);
+  const int *out = counts[rank], *in = arriving[rank];
+  MPI_Comm world = MPI_COMM_WORLD;
+  MPI_Alltoallv(buffer, out, places, MPI_INT, buffer + 1024, in, places, MPI_INT, world);    /* V */
   MPI_Gather(rank == 0 ? MPI_IN_PLACE : other, 2 * rank, rank ? MPI_INT : MPI_DATATYPE_NULL, /* G */
              buffer, 2, MPI_INT, 0, MPI_COMM_WORLD);
   MPI_Comm_free(&reversed);

@@ -43,9 +43,10 @@ VALUES = [  # For a parameter's type and name. The first that fits.
     (r"MPI_Grequest_query", "query"),
     (r"MPI_Grequest_free", "release"),
     (r"MPI_Grequest_cancel", "cancel"),
-    (r"MPIX_Grequest_", "NULL"),
+    (r"MPIX_Grequest_poll", "query"),
+    (r"MPIX_Grequest_wait", "wait_for"),
     (r"int (dest|source)$", "MPI_PROC_NULL"),
-    (r"\w+ (\w*count|partitions)", "1"),
+    (r"\w+ (\w*coun?t|partitions)", "1"),  # Open MPI has a target_cout.
     (r"", "0"),
 ]
 
@@ -57,7 +58,7 @@ HELPERS = {
 }""",
     "new_class": """static MPIX_Grequest_class new_class(void) {
   MPIX_Grequest_class made_class;
-  MPIX_Grequest_class_create(query, release, cancel, NULL, NULL, &made_class);
+  MPIX_Grequest_class_create(query, release, cancel, query, wait_for, &made_class);
   return made_class;
 }""",
 }

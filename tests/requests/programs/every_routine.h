@@ -22,6 +22,9 @@ static const MPI_Aint MPI_Aint_steps[SLOTS] = {0, 4};
 static int query(void* state, MPI_Status* status) { return state && !status; }
 static int release(void* state) { return !state; }
 static int cancel(void* state, int complete) { return !state && complete; }
+static inline int wait_for(int count, void** states, double seconds, MPI_Status* status) {
+  return count < 0 && states && seconds < 0 && status;
+}
 
 static MPI_Request request;
 static struct {

@@ -60,8 +60,8 @@ SCENARIO(freed_send_is_no_leak) {  // RANKS 2 COUNTS created=20 completed=0 free
 
 SCENARIO(persistent_left_inactive_or_active) {  // COUNTS created=3 started=2 completed=1 live=3
   MPI_Request requests[3];
-  MPI_Send_init(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD,
-                &requests[0]);                                     // EXPECT unfreed warning 1
+  const int nobody = MPI_PROC_NULL;
+  MPI_Send_init(data, 1, MPI_INT, nobody, 0, WORLD, requests);     // EXPECT unfreed warning 1
   MPI_Recv_init(data + 1, 1, MPI_INT, 0, 0, WORLD, &requests[1]);  // EXPECT leak error 1
   MPI_Recv_init(data + 2, 1, MPI_INT, 0, 1, WORLD, &requests[2]);  // EXPECT unfreed warning 1
   MPI_Startall(2, requests);
