@@ -1,6 +1,5 @@
 #include "interpose/mpi/fatal_errors.hpp"
 
-#include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -13,8 +12,7 @@ namespace mpireq::mpi {
 namespace {
 
 int (*library_abort)(void*, int) = nullptr;
-int (*plain_print)(FILE*, const char*, va_list) = nullptr;
-int (*checked_print)(FILE*, int, const char*, va_list) = nullptr;
+int (*library_print)(const char*, FILE*) = nullptr;
 
 void fatal(int code) {
   int error_class = code;
@@ -29,26 +27,13 @@ int abort_heard(void* communicator, int code) {
 }
 
 // MPICH prints "Abort(CODE) on node ...: Fatal error in ..." as one string.
-void listen_to(FILE* stream, const char* format, va_list arguments) {
-  if (stream != stderr || std::strcmp(format, "%s") != 0) return;
-  va_list copy;
-  va_copy(copy, arguments);
-  const char* text = va_arg(copy, const char*);
-  va_end(copy);
+int print_heard(const char* text, FILE* stream) {
   constexpr std::string_view start = "Abort(";
-  if (text && std::string_view(text).starts_with(start) && std::strstr(text, "Fatal error in ")) {
+  if (stream == stderr && std::string_view(text).starts_with(start) &&
+      std::strstr(text, "Fatal error in ")) {
     fatal(static_cast<int>(std::strtol(text + start.size(), nullptr, 10)));
   }
-}
-
-int print_heard(FILE* stream, const char* format, va_list arguments) {
-  listen_to(stream, format, arguments);
-  return plain_print(stream, format, arguments);
-}
-
-int checked_print_heard(FILE* stream, int level, const char* format, va_list arguments) {
-  listen_to(stream, format, arguments);
-  return checked_print(stream, level, format, arguments);
+  return library_print(text, stream);
 }
 
 }  // namespace
@@ -64,9 +49,7 @@ void watch_for_fatal_errors() {
       if (original) library->redirect(import, reinterpret_cast<void*>(listener));
     };
     if (import.name == "ompi_mpi_abort") redirect(library_abort, abort_heard);
-    if (!built_on_mpich()) return;
-    if (import.name == "vfprintf") redirect(plain_print, print_heard);
-    if (import.name == "__vfprintf_chk") redirect(checked_print, checked_print_heard);
+    if (import.name == "fputs" && built_on_mpich()) redirect(library_print, print_heard);
   });
 }
 
