@@ -12,6 +12,7 @@
 #include "interpose/runtime/job_name.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
+#include "interpose/track/rank.hpp"
 #include "report/format/read_state.hpp"
 #include "report/format/write_report.hpp"
 
@@ -129,10 +130,12 @@ void flush_state_file() {
 }
 
 bool take_turn(const char* topic, int most) {
+  std::error_code ignored;
+  fs::create_directories(files.output, ignored);
   for (int turn = 0; turn < most; ++turn) {
     const int file = create_file(turn_file(topic, turn));
     if (file >= 0) return close(file) == 0;
-    if (errno != EEXIST) return true;
+    if (errno != EEXIST) return header->rank < most;
   }
   return false;
 }
