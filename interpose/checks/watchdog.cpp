@@ -32,6 +32,7 @@ bool running = false;
 std::uint64_t threads_of_mpi = 0;
 
 struct Observation {
+  std::uint64_t since_first_poll_ns = 0;
   std::uint64_t since_last_poll_ns = 0;
   bool reported = false;
 };
@@ -60,14 +61,16 @@ void observe(track::Lane& lane, Observation& seen, std::uint64_t step_ns) {
   const auto* last = call ? call->tally.get() : lane.first_call->tally.get();
   const bool polling = last && (last->site->traits & state::trait::polls) &&
                        progress == lane.seen_progress && lane.id != 0 &&
-                       (!same_call || lane.polling_ns > 0) &&
+                       (!same_call || seen.since_first_poll_ns > 0) &&
                        seen.since_last_poll_ns < longest_poll_gap_ns;
   lane.in_call_ns = call && same_call ? lane.in_call_ns + step_ns : 0;
-  lane.polling_ns = polling ? lane.polling_ns + step_ns : 0;
+  seen.since_first_poll_ns = polling ? seen.since_first_poll_ns + step_ns : 0;
+  // Only up to its last poll: since then it may have gone back to work.
+  const std::uint64_t polled_ns = runtime::span(seen.since_last_poll_ns, seen.since_first_poll_ns);
+  lane.polling_ns = polled_ns;
   lane.seen_calls = calls;
   lane.seen_progress = progress;
 
-  const std::uint64_t polled_ns = runtime::span(seen.since_last_poll_ns, lane.polling_ns);
   const std::uint64_t idle_ns = std::max<std::uint64_t>(lane.in_call_ns, polled_ns);
   if (idle_ns == 0) seen.reported = false;
   if (header->stall_ns > 0 && idle_ns >= header->stall_ns && last && !seen.reported) {
@@ -91,6 +94,12 @@ void extend_timeline(std::uint64_t now_ns, std::uint64_t live) {
   header->timeline_length = index + 1;
 }
 
+std::uint64_t state_bytes() {
+  std::uint64_t bytes = 0;
+  for (const auto segment : track::arena.segments()) bytes += segment.size();
+  return bytes;
+}
+
 void watch() {
   std::unordered_map<const track::Lane*, Observation> observations;
   std::uint64_t before_ns = track::update_times();
@@ -104,6 +113,7 @@ void watch() {
     const std::uint64_t step_ns =
         std::min(now_ns - std::exchange(before_ns, now_ns), 3 * period_ns);
     header->program_threads = runtime::span(threads_of_mpi + 1, count_threads());
+    header->state_bytes = state_bytes();
     bool stalled = false;
     for (track::Lane* lane = track::all_lanes(); lane; lane = lane->next) {
       observe(*lane, observations[lane], step_ns);

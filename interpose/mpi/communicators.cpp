@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/last_callback.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/world.hpp"
 #include "interpose/runtime/hash.hpp"
@@ -132,6 +133,7 @@ void register_predefined_communicators() {
   int found = 0;
   real.Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
   if (found) tag_upper_bound = *bound;
+  watch_for_last_callback();
 }
 
 Communicator* describe_object(Scope& scope, Object object, std::uint64_t handle) {

@@ -116,6 +116,19 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
   checks::record(std::move(accusation).about(tally));
 }
 
+// A collective that MPI refused took no place in the communicator's order.
+void uncount_collective(track::Tally& tally, int error_class) {
+  const int refusals[] = {MPI_ERR_BUFFER, MPI_ERR_COUNT, MPI_ERR_TYPE,
+                          MPI_ERR_ROOT,   MPI_ERR_OP,    MPI_ERR_ARG};
+  track::Communicator* communicator = tally.memo[0].communicator;
+  if (!communicator || !tally.where().called->is(trait::collective) ||
+      std::ranges::count(refusals, error_class) == 0) {
+    return;
+  }
+  --communicator->collectives.atomic();
+  tally.last[0].tag = state::absent;
+}
+
 }  // namespace
 
 void call_failed(const track::Call& call, int code, const track::Request* failed) {
@@ -124,6 +137,7 @@ void call_failed(const track::Call& call, int code, const track::Request* failed
   }
   int error_class = code;
   real.Error_class(code, &error_class);
+  uncount_collective(call.site_tally(), error_class);
   accuse(call, error_class, failed, false);
 }
 

@@ -61,6 +61,8 @@ RankReport read_header(const state::Header& header, bool alive) {
       .profiled_ns = header.profiled_ns,
       .stall_ns = header.stall_ns,
       .program_threads = header.program_threads,
+      .finalizing = header.finalizing != 0 && header.end == state::End::running,
+      .incomplete = header.incomplete != 0,
   };
   read_end(header, alive, report);
   const auto length = std::min<std::size_t>(header.timeline_length, header.timeline.size());
@@ -86,7 +88,10 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   view.each<state::Note>([&](const auto*, const state::Note& note) {
     if (note.text[0] != 0) report.notes.push_back(state::text(note.text));
   });
-  if (view.damaged()) {
+  std::uint64_t bytes = 0;
+  for (const auto segment : segments) bytes += segment.size();
+  if (view.damaged() || bytes < header->state_bytes) {
+    report.incomplete = true;
     report.notes.emplace_back("the state is cut short or damaged: some figures are missing");
   }
   StateReader reader(view, *header, report);

@@ -77,9 +77,11 @@ struct Header {
   std::uint8_t check_mode;
   Relaxed<End> end;
   Relaxed<std::uint8_t> incomplete;  // some completions were not seen: live requests are no leaks
+  Relaxed<std::uint8_t> finalizing;  // MPI_Finalize has run the last of the program's callbacks
   Relaxed<std::int64_t> end_code;
   std::uint64_t start_unix_ns, stall_ns;
   Count elapsed_ns, profiled_ns, program_threads, peak_live;
+  Count state_bytes;  // of all segments: a file that has fewer was cut, or could not grow
   Relaxed<double> ns_per_tick;
   Count timeline_interval_ns, timeline_length;
   std::array<Count, 128> timeline;

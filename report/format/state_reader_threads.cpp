@@ -2,6 +2,20 @@
 #include "report/format/state_reader.hpp"
 
 namespace mpireq::format {
+namespace {
+
+// Else a job that hung would seem to have spent no time in MPI.
+void count_call_under_way(const state::Site& record, std::uint64_t time_ns, Site& site,
+                          RankReport& report) {
+  if (time_ns == 0 || site.calls == 0) return;
+  if (site.timed_calls++ == 0) site.min_ns = time_ns;
+  site.max_ns = std::max(site.max_ns, time_ns);
+  site.time_ns += time_ns;
+  report.mpi_ns += time_ns;
+  if (record.traits & state::trait::completes) report.wait_ns += time_ns;
+}
+
+}  // namespace
 
 void StateReader::read_threads() {
   if (header_.end == state::End::finalized) return;
@@ -29,6 +43,8 @@ void StateReader::read_threads() {
     } else if (call->busy != 0) {
       thread.state = "in_call";
       thread.idle_ns = record.calls == record.seen_calls ? record.in_call_ns.get() : 0;
+      count_call_under_way(site, std::min(thread.idle_ns, report_.profiled_ns),
+                           report_.sites[*thread.site], report_);
     } else {
       return;
     }
