@@ -6,7 +6,7 @@ pkg_check_modules(MPIREQ_DW REQUIRED IMPORTED_TARGET libdw libelf)
 
 # Each folder includes only those before it.
 set(sources "")
-foreach(folder json load symbolize analyse analyse/hang analyse/matching render view)
+foreach(folder json load symbolize analyse analyse/hang analyse/matching render watch view)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(APPEND sources ${found})
 endforeach()

@@ -6,6 +6,7 @@
 
 #include "report/analyse/advice.hpp"
 #include "report/analyse/gaps.hpp"
+#include "report/analyse/hang/explain.hpp"
 #include "report/analyse/matching/match_messages.hpp"
 #include "report/analyse/pending.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 // Each reads the job and adds to it; findings go through Job::add_finding().
 using Analysis = void (*)(Job&);
 const std::initializer_list<Analysis> analyses{
+    explain_standing,
     match_messages,
     list_pending,
     advise,

@@ -4,6 +4,7 @@
 #include "report/analyse/balance.hpp"
 #include "report/json/writer.hpp"
 #include "report/render/formats.hpp"
+#include "report/render/json_standing.hpp"
 
 namespace mpireq::render {
 namespace {
@@ -29,6 +30,7 @@ void write_job(Writer& out, const Job& job) {
   out("wait_ns", job.wait_ns);
   out("requests", job.requests);
   out("overlap", analyse::estimate_overlap(job));
+  out.key("standing").object([&] { write_standing(out, job); });
 }
 
 void write_rank(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {

@@ -13,6 +13,9 @@ using Section = void(Page& page, const analyse::Job& job, const Settings& settin
 // text_answers.cpp
 Section write_answers;
 
+// text_standing.cpp
+Section write_standing;
+
 // text_findings.cpp
 Section write_findings;
 Section write_pending;

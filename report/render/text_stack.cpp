@@ -96,6 +96,10 @@ void write_stack(Page& page, std::string_view lead, const analyse::Site& site,
                  std::size_t callers) {
   const std::string head = fmt::format("  {}", lead);
   page.line(head + name_site(site, room_after(head, page_width)));
+  write_source_and_callers(page, site, callers);
+}
+
+void write_source_and_callers(Page& page, const analyse::Site& site, std::size_t callers) {
   if (site.stack.empty()) return;
   const auto write_frame = [&](const std::string& words, std::size_t index) {
     page.line(words + name_frame(*site.stack[index], room_after(words, page_width)), Style::faint);

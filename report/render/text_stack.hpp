@@ -25,5 +25,6 @@ std::vector<std::string> name_apart(const analyse::Site& site,
 
 // The same after `lead` ("created by "), then the source line, then at most `callers` callers.
 void write_stack(Page& page, std::string_view lead, const analyse::Site& site, std::size_t callers);
+void write_source_and_callers(Page& page, const analyse::Site& site, std::size_t callers);
 
 }  // namespace mpireq::render

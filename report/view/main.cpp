@@ -1,6 +1,7 @@
 // mpireq-view. This is the one place that turns an error into a message and an exit status.
 #include <exception>
 
+#include "report/view/follow.hpp"
 #include "report/view/open_run.hpp"
 #include "report/view/show.hpp"
 #include "report/view/terminal.hpp"
@@ -18,7 +19,8 @@ bool fails(const analyse::Run& run, format::Severity level) {
 int view(const Options& options) {
   symbolize::stay_offline();
   symbolize::Symbolizer symbolizer;
-  const analyse::Run run = open_run(options, symbolizer);
+  const analyse::Run run =
+      options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
   name_unreadable(run);
   show(run, options);
   return options.fail_on && fails(run, *options.fail_on) ? exit_findings : 0;

@@ -71,6 +71,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--collect", options.collect,
                "Turn dead ranks' states into reports, and save symbols in DIR");
   app.add_flag("--ended", options.ended, "The job was ended by a time limit or Ctrl-C");
+  app.add_flag("--watch", options.watch, "Show a running job each second, then its report");
 
   try {
     app.parse(argc, argv);
@@ -86,6 +87,9 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
       (options.brief || options.details || options.print_suppressions)) {
     throw std::runtime_error(
         "--brief, --details and --print-suppressions go only with --format text");
+  }
+  if (options.watch && options.output.empty() && options.format->name != "text") {
+    throw std::runtime_error("--watch draws on standard output, so this --format needs --output");
   }
   if (rank->count() != 0) options.ranks = analyse::RankFilter(ranks);
   if (!fail_on.empty()) {

@@ -18,6 +18,7 @@ struct Options {
   std::string run;
   bool collect = false;
   bool ended = false;
+  bool watch = false;
 
   analyse::RankFilter ranks;
   std::vector<std::string> suppression_files;

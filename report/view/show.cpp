@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <memory>
 #include <system_error>
 
@@ -15,11 +14,6 @@
 
 namespace mpireq::view {
 namespace {
-
-bool wants_colour(std::FILE* file) {
-  const char* no_color = std::getenv("NO_COLOR");
-  return is_terminal(file) && (no_color == nullptr || *no_color == '\0');
-}
 
 void write(const analyse::Run& run, const Options& options, std::FILE* file,
            const std::string& name) {

@@ -19,6 +19,11 @@ bool is_terminal(std::FILE* file) {
   return isatty(fileno(file)) != 0 && (term == nullptr || std::string_view(term) != "dumb");
 }
 
+bool wants_colour(std::FILE* file) {
+  const char* no_color = std::getenv("NO_COLOR");
+  return is_terminal(file) && (no_color == nullptr || *no_color == '\0');
+}
+
 Progress::~Progress() {
   if (shown_) std::fputs("\r\x1b[K", stderr);
 }

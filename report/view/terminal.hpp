@@ -12,6 +12,7 @@ void complain(std::string_view message);
 
 // A terminal that takes escape sequences.
 bool is_terminal(std::FILE* file);
+bool wants_colour(std::FILE* file);
 
 // A bar that shows on a terminal once the work has taken a moment, and is wiped at the end.
 class Progress {

@@ -10,6 +10,7 @@ from support.job import TESTS, VIEW, main
 
 ROOT = TESTS.parent
 VIEWER = (ROOT / "docs/viewer.md").read_text()
+HANGS = (ROOT / "docs/hangs.md").read_text()
 REPORT = (ROOT / "docs/report-format.md").read_text()
 
 
@@ -56,7 +57,7 @@ class Documents(ReportTest):
     def test_json_keys_and_csv_columns(self):
         header, *rows = csv.reader(io.StringIO(self.text("--format", "csv")))
         names = keys_of(self.view()) | set(header) | {row[0] for row in rows}
-        self.assertEqual(names - set(re.findall(r"`(\w+)`", VIEWER + REPORT)), set())
+        self.assertEqual(names - set(re.findall(r"`(\w+)`", VIEWER + HANGS + REPORT)), set())
 
     def test_a_real_run_of_format_1(self):
         view = self.view()

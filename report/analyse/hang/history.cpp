@@ -10,12 +10,25 @@ bool leaves_transfers(const format::Site& site) {
          site.requests->started > site.requests->completed + site.requests->live;
 }
 
+// Of a site's finished calls, only the latest is on record.
+bool forgets_sends(const format::Site& site) {
+  if (!site.last || site.last->direction != "send" || !site.last->tag) return false;
+  if (site.kind == "isend" && site.requests && site.requests->live == site.requests->created) {
+    return false;
+  }
+  return !site.last->communicator || site.calls != site.repeats + 1;
+}
+
 }  // namespace
 
 History::History(const std::vector<format::Site>& sites) {
   for (std::uint32_t index = 0; index < sites.size(); ++index) {
     const format::Site& site = sites[index];
-    unseen_transfers |= leaves_transfers(site);
+    if (leaves_transfers(site)) {
+      unseen_sends |= site.routine.find("end") != std::string::npos;
+      unseen_receives |= site.routine.find("ecv") != std::string::npos;
+    }
+    forgotten_sends |= forgets_sends(site);
     if (!site.last || !site.last->communicator) continue;
     const format::Envelope& last = *site.last;
     const Call call{index, static_cast<std::uint32_t>(*last.communicator),

@@ -20,9 +20,12 @@ struct History {
 
   std::vector<Call> sends;
   std::vector<Call> collectives;
-  // It has buffered a send or freed an active request, so MPI may be at work on a message that no
-  // live request stands for.
-  bool unseen_transfers = false;
+  // MPI may be at work on a message that no live request stands for: it was buffered, or its
+  // request was freed while active.
+  bool unseen_sends = false;
+  bool unseen_receives = false;
+  // Some finished send may have had another peer, tag or communicator than those in `sends`.
+  bool forgotten_sends = false;
 
   History() = default;
   explicit History(const std::vector<format::Site>& sites);

@@ -1,0 +1,11 @@
+// Explains a job whose ranks have not all finalized.
+#pragma once
+
+#include "report/analyse/run.hpp"
+
+namespace mpireq::analyse {
+
+// Fills Job::standing, and adds the findings `deadlock` and, if the job was ended, `stall`.
+void explain_standing(Job& job);
+
+}  // namespace mpireq::analyse

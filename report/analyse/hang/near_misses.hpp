@@ -1,0 +1,11 @@
+// Looks for what almost answers a wait.
+#pragma once
+
+#include "report/analyse/hang/waits.hpp"
+
+namespace mpireq::analyse {
+
+// Those of one kind between two sites are folded into one.
+std::vector<NearMiss> find_near_misses(const Scene& scene);
+
+}  // namespace mpireq::analyse

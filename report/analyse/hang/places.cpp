@@ -1,0 +1,172 @@
+#include "report/analyse/hang/places.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+#include <utility>
+
+namespace mpireq::analyse {
+namespace {
+
+// Whom some waits are for. A team is spelt out once, however many ranks wait for it.
+class Targets {
+ public:
+  void add(const Wait& wait) {
+    for (const Need* need : wait.hindrances()) {
+      const Helpers& helpers = need->helpers;
+      if (helpers.rank >= 0) {
+        ranks_.insert(helpers.rank);
+      } else if (helpers.team && helpers.sequence != 0) {
+        collectives_[helpers.team] = std::max(collectives_[helpers.team], helpers.sequence);
+      } else if (helpers.team && helpers.rank == format::any && need->envelope->tag) {
+        wildcards_[helpers.team].insert(wait.rank->number());
+      }
+    }
+  }
+
+  bool has_wildcard() const { return !wildcards_.empty(); }
+
+  RankList spell_out(const Job& job) const {
+    std::set<std::int64_t> all = ranks_;
+    for (const auto& [team, sequence] : collectives_) {
+      for (const Team::Member& member : team->behind(sequence)) all.insert(member.rank);
+      const bool whole = team->disagrees(sequence) && team->behind(sequence).empty();
+      for (const std::int64_t rank : team->ranks) {
+        if (whole || !job.find_rank(rank)) all.insert(rank);
+      }
+    }
+    for (const auto& [team, waiters] : wildcards_) {
+      for (const std::int64_t rank : team->ranks) {
+        if (waiters.size() > 1 || !waiters.contains(rank)) all.insert(rank);
+      }
+    }
+    return {all.begin(), all.end()};
+  }
+
+ private:
+  std::set<std::int64_t> ranks_;
+  std::map<const Team*, std::uint64_t> collectives_;
+  std::map<const Team*, std::set<std::int64_t>> wildcards_;
+};
+
+bool holds(const RankList& ranks, std::int64_t rank) {
+  return std::ranges::binary_search(ranks, rank);
+}
+
+void add_requests(Place& place, const Wait& wait) {
+  const format::LiveRequest* previous = nullptr;  // a send-receive has two needs
+  for (const Need* need : wait.hindrances()) {
+    if (!need->request || std::exchange(previous, need->request) == need->request) continue;
+    const SiteId site = wait.rank->sites[need->site];
+    const auto arguments = need->envelope ? Arguments(*wait.rank, *need->envelope) : Arguments();
+    auto group = std::ranges::find(place.requests, site, &AwaitedRequests::site);
+    if (group == place.requests.end()) group = place.requests.insert(group, {site, 0, arguments});
+    group->count += need->request->count;
+    group->arguments.keep_common(arguments);
+  }
+}
+
+class Folder {
+ public:
+  Folder(const Scene& scene, const Standing& standing) : scene_(scene), standing_(standing) {
+    Targets all;
+    for (const auto& waits : scene.waits) {
+      for (const Wait& wait : waits) {
+        if (wait.is_noticeable()) all.add(wait);
+      }
+    }
+    awaited_ = all.spell_out(scene.job);
+    for (std::int64_t number = 0; number < scene.job.size; ++number) add_rank_at(number);
+  }
+
+  std::vector<Place> finish() && {
+    std::vector<Place> places;
+    for (auto& [place, targets] : rows_) {
+      place.waits_for = targets.spell_out(scene_.job);
+      place.any_of |= targets.has_wildcard() && place.requests.size() <= 1;
+      places.push_back(std::move(place));
+    }
+    // Of ranks that wait for each other, the few that stand apart are the likelier to be wrong.
+    const auto order = [&](const Place& place) {
+      return std::tuple(place.role, !holds(awaited_, place.ranks.front()), place.ranks.size());
+    };
+    std::ranges::stable_sort(places, {}, order);
+    return places;
+  }
+
+ private:
+  Role role_of(std::int64_t number, const Rank* rank) const {
+    if (holds(standing_.failed_first, number)) return Role::failed_first;
+    if (holds(standing_.deadlocked, number)) return Role::deadlocked;
+    const bool awaited = holds(awaited_, number);
+    if (rank && has_left(*rank)) return awaited ? Role::left_early : Role::none;
+    if (std::ranges::any_of(scene_.waits[number], &Wait::is_noticeable)) return Role::waiting;
+    return awaited ? Role::holds_up : Role::none;
+  }
+
+  std::pair<Place, Targets>& row_for(const Place& place) {
+    const auto [entry, is_new] = index_.try_emplace(
+        std::tuple(place.role, place.state, place.site, place.arguments.communicator),
+        rows_.size());
+    if (is_new) rows_.emplace_back(place, Targets());
+    auto& row = rows_[entry->second];
+    add_rank(row.first.ranks, place.ranks.front());
+    row.first.arguments.keep_common(place.arguments);
+    row.first.idle_ns = std::min(row.first.idle_ns, place.idle_ns);
+    return row;
+  }
+
+  void add_rank_at(std::int64_t number) {
+    const Rank* rank = scene_.job.find_rank(number);
+    Place place{.ranks = {number}, .role = role_of(number, rank), .state = "missing"};
+    for (const Wait& wait : scene_.waits[number]) {
+      const format::Thread& thread = *wait.thread;
+      place.state = thread.state;
+      place.site = rank->sites[*thread.site];
+      place.arguments =
+          thread.envelopes.empty() ? Arguments() : Arguments(*rank, thread.envelopes.back());
+      place.idle_ns = thread.idle_ns;
+      place.any_of = thread.any_of;
+      auto& [folded, targets] = row_for(place);
+      add_requests(folded, wait);
+      if (rank->report.end != "aborted") targets.add(wait);
+    }
+    if (!scene_.waits[number].empty()) return;
+    if (rank) place.state = rank->finalized() ? "finalized" : "outside";
+    if (rank && !rank->report.threads.empty() && rank->report.threads.front().site) {
+      place.site = rank->sites[*rank->report.threads.front().site];
+    }
+    row_for(place);
+  }
+
+  const Scene& scene_;
+  const Standing& standing_;
+  RankList awaited_;
+  std::vector<std::pair<Place, Targets>> rows_;
+  std::map<std::tuple<Role, std::string, std::optional<SiteId>, std::string>, std::size_t> index_;
+};
+
+void join(std::vector<Place>& places, std::int64_t size) {
+  std::vector<std::vector<std::size_t>> places_of(size);
+  for (std::size_t index = 0; index < places.size(); ++index) {
+    for (const std::int64_t rank : places[index].ranks) places_of[rank].push_back(index);
+  }
+  for (Place& place : places) {
+    std::set<std::size_t> targets;
+    for (const std::int64_t rank : place.waits_for) {
+      targets.insert(places_of[rank].begin(), places_of[rank].end());
+    }
+    place.waits_for_places.assign(targets.begin(), targets.end());
+  }
+}
+
+}  // namespace
+
+std::vector<Place> find_places(const Scene& scene, const Standing& standing) {
+  std::vector<Place> places = Folder(scene, standing).finish();
+  join(places, scene.job.size);
+  return places;
+}
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,188 @@
+#include "report/analyse/hang/prospects.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <map>
+
+namespace mpireq::analyse {
+namespace {
+
+using format::any;
+
+// A matched message up to this size is through long before its ranks have stood for a second.
+constexpr std::uint64_t quick_bytes = std::uint64_t{1} << 20;
+// Every library sends this much without waiting for the receive.
+constexpr std::uint64_t eager_bytes = 256;
+
+bool is_among(std::string_view routine, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, routine) != names.end();
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool lacks_partitions(const format::LiveRequest* send) {
+  return send && send->partitions_ready < send->partitions;
+}
+
+class Judge {
+ public:
+  Judge(const Scene& scene, const Rank& rank, bool any_of, const std::vector<Need>& needs)
+      : scene_(scene), postings_(scene.postings), rank_(rank) {
+    // Alike requests are listed as one, and other threads may hold some of them.
+    const bool alone = rank.report.threads.size() == 1;
+    for (const Need& need : needs) {
+      if (any_of || !need.envelope || need.envelope->direction != "receive") continue;
+      if (!is_message(*need.envelope) || !need.envelope->world_peer) continue;
+      awaited_[*need.envelope->world_peer] += need.request && alone ? need.request->count : 1;
+    }
+  }
+
+  void operator()(Need& need) {
+    if (!need.envelope) return;
+    const format::Envelope& envelope = *need.envelope;
+    const Team* team = scene_.teams.of(rank_, envelope.communicator);
+    need.helpers = {.rank = envelope.world_peer.value_or(any), .team = team};
+    if (envelope.direction == "collective") {
+      need.helpers.rank = any;
+      need.helpers.sequence = envelope.sequence.value_or(0);
+      if (team && envelope.sequence) need.prospect = collective(need, *team);
+    } else if (!envelope.tag && need.helpers.rank < 0) {
+      need.helpers = {};
+    } else if (team && envelope.tag && envelope.world_peer >= any) {
+      if (need.request && need.request->cancelled) return;
+      const Posting own = posting_of(rank_, need.site, envelope);
+      need.prospect = envelope.direction == "send" ? send(need, own) : receive(need, own);
+    }
+  }
+
+ private:
+  std::string_view routine(const Need& need) const {
+    return plain_routine(scene_.job.site_of(rank_, need.site).routine);
+  }
+
+  static Prospect matched(const Need& need, const Posting& other) {
+    const bool known = other.communicator && !other.communicator->id.empty();
+    return known && need.envelope->bytes.value_or(0) <= quick_bytes ? Prospect::maybe_done
+                                                                    : Prospect::open;
+  }
+
+  Prospect send(Need& need, const Posting& own) const {
+    if (lacks_partitions(need.request)) {
+      need.helpers.rank = rank_.number();
+      return Prospect::impossible;
+    }
+    const Rank* receiver = scene_.job.find_rank(own.destination);
+    if (!receiver || contains(routine(need), "Bsend") || contains(routine(need), "Ibsend")) {
+      return Prospect::open;
+    }
+    const Posting* receive = postings_.pending_receive_for(own);
+    if (receive) return matched(need, *receive);
+    if (receiver->history.unseen_receives || receiver->report.live_omitted != 0) {
+      return Prospect::open;
+    }
+    const bool may_wait = contains(routine(need), "Ssend") || contains(routine(need), "Issend") ||
+                          need.envelope->bytes > eager_bytes || own.destination == own.source;
+    const bool left_over =
+        postings_.in_surplus(own) ||
+        (postings_.may_be_unreceived(own) && postings_.pending_receives(*receiver, own.source) > 0);
+    return may_wait && left_over ? Prospect::unanswered : Prospect::maybe_done;
+  }
+
+  // The pending receives outnumber the missing messages by those that may be complete. If fewer
+  // than the call was given, it waits for a missing one.
+  bool has_no_message(std::int64_t source, std::int64_t given) {
+    const auto [entry, is_new] = maybe_complete_.try_emplace(source, INT64_MAX);
+    if (const auto unsent = is_new ? postings_.unsent(rank_, source) : -1; unsent >= 0) {
+      entry->second = postings_.pending_receives(rank_, source) - unsent;
+    }
+    return entry->second < given;
+  }
+
+  Prospect receive(const Need& need, const Posting& own) {
+    // A receive that was freed while active is counted, but is not among the pending ones.
+    if (rank_.history.unseen_receives) return Prospect::open;
+    const std::int64_t given = std::max<std::int64_t>(awaited_[own.source], 1);
+    if (has_no_message(own.source, given) || has_no_message(any, given)) {
+      return Prospect::impossible;
+    }
+    if (const Posting* send = postings_.pending_send_for(own)) {
+      return lacks_partitions(send->request) && own.source != any ? Prospect::unanswered
+                                                                  : matched(need, *send);
+    }
+    const bool none_alike = !postings_.past_send_matches(own);
+    if (none_alike && postings_.knows_all_sends(own.source)) return Prospect::impossible;
+    const auto sends = postings_.sends_to(own.destination, own.source);
+    if (std::ranges::any_of(sends, [](const Posting& send) {
+          return send.rank->history.unseen_sends || send.rank->report.live_omitted != 0;
+        })) {
+      return Prospect::open;
+    }
+    // Some message has come. That it is another is believed only if a stray send can be shown.
+    return none_alike && !sends.empty() ? Prospect::unanswered : Prospect::maybe_done;
+  }
+
+  Prospect collective(Need& need, const Team& team) const {
+    const std::uint64_t sequence = need.helpers.sequence;
+    const auto behind = team.behind(sequence);
+    if (team.communicator->type != "communicator") return Prospect::open;
+    if (team.disagrees(sequence)) return Prospect::unanswered;
+    if (behind.empty()) return Prospect::open;
+
+    std::string name(routine(need).substr(std::min<std::size_t>(routine(need).size(), 4)));
+    if (name.starts_with('I') && !name.starts_with("Intercomm")) name.erase(0, 1);
+    if (!name.empty()) name[0] = static_cast<char>(std::tolower(name[0] & 0xff));
+    const bool has_data = need.envelope->bytes > 0U;
+    const std::int64_t root = need.envelope->world_peer.value_or(any);
+    if (team.communicator->remote.empty()) {
+      need.helpers.needs_all =
+          is_among(name, {"barrier", "comm_split"}) ||
+          (has_data && is_among(name, {"allreduce", "allgather", "alltoall"})) ||
+          (has_data && root == rank_.number() && is_among(name, {"reduce", "gather"}));
+      if (need.helpers.needs_all) return Prospect::impossible;
+      if (has_data && root >= 0 && is_among(name, {"bcast", "scatter"}) &&
+          is_behind(root, team, sequence)) {
+        need.helpers = {.rank = root, .team = &team};
+        return Prospect::impossible;
+      }
+    }
+    // These may be busy with the program's own reduction, or be waiting for strangers.
+    const bool unbounded = contains(name, "reduce") || contains(name, "scan") ||
+                           name.starts_with("intercomm") || contains(name, "spawn") ||
+                           is_among(name, {"comm_accept", "comm_connect"});
+    return unbounded ? Prospect::open : Prospect::unanswered;
+  }
+
+  bool is_behind(std::int64_t number, const Team& team, std::uint64_t sequence) const {
+    const Rank* rank = scene_.job.find_rank(number);
+    return rank && std::ranges::any_of(rank->communicators, [&](const Membership& membership) {
+             return membership.communicator->id == team.communicator->id &&
+                    membership.collectives < sequence;
+           });
+  }
+
+  const Scene& scene_;
+  const Postings& postings_;
+  const Rank& rank_;
+  std::map<std::int64_t, std::int64_t> awaited_;         // receives, by the source that they name
+  std::map<std::int64_t, std::int64_t> maybe_complete_;  // has_no_message's
+};
+
+}  // namespace
+
+void judge(const Scene& scene, const Rank& rank, bool any_of, std::vector<Need>& needs) {
+  Judge judge_one(scene, rank, any_of, needs);
+  for (Need& need : needs) judge_one(need);
+}
+
+void add_needs(const format::LiveRequest& request, std::vector<Need>& needs) {
+  if (!request.active || request.complete) return;
+  if (request.envelopes.empty()) needs.push_back({.site = request.site, .request = &request});
+  for (const format::Envelope& envelope : request.envelopes) {
+    if (envelope.peer == format::proc_null) continue;
+    needs.push_back({.site = request.site, .envelope = &envelope, .request = &request});
+  }
+}
+
+}  // namespace mpireq::analyse

@@ -1,0 +1,16 @@
+// Which ranks could do nothing of their own accord, all at one time.
+#pragma once
+
+#include <vector>
+
+#include "report/analyse/hang/waits.hpp"
+
+namespace mpireq::analyse {
+
+inline constexpr double least_stillness_s = 1;
+
+// By world rank: for how long before that time every thread that may call MPI had stood in one
+// call, or the rank had been finalized. 0 unless that is least_stillness_s or more.
+std::vector<double> common_stillness(const Scene& scene);
+
+}  // namespace mpireq::analyse

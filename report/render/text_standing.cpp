@@ -1,0 +1,114 @@
+// Where the ranks of an unfinished job stood, and who waited for whom.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/analyse/hang/wording.hpp"
+#include "report/analyse/words.hpp"
+#include "report/render/text_sections.hpp"
+#include "report/render/text_stack.hpp"
+
+namespace mpireq::render {
+namespace {
+
+using analyse::name_ranks;
+using analyse::Place;
+using analyse::Role;
+
+constexpr std::size_t indent = 4;
+constexpr std::size_t most_requests = 3;
+
+std::string name_at(const analyse::Job& job, analyse::SiteId site) {
+  return name_site(job.sites[site], page_width - 24);
+}
+
+std::string whereabouts(const analyse::Job& job, const Place& place) {
+  if (place.state == "missing") return "left no file";
+  if (place.state == "finalized") return "finalized";
+  if (!place.site) return "outside MPI";
+  const std::string site = name_at(job, *place.site);
+  if (place.state == "outside") return "outside MPI, last in " + site;
+  const std::string time = place.idle_ns == 0 ? "" : ", for " + analyse::duration(place.idle_ns);
+  return (place.state == "polling" ? "polling with " : "") + site + time;
+}
+
+Style style_of(Role role) {
+  if (role <= Role::deadlocked) return Style::error;
+  return role == Role::holds_up ? Style::warning : Style::bold;
+}
+
+bool is_in_a_finding(const analyse::Job& job, analyse::SiteId site) {
+  return std::ranges::any_of(job.findings, [&](const analyse::Finding& finding) {
+    return finding.site == site ||
+           std::ranges::count(finding.related, site, &analyse::Related::site) != 0;
+  });
+}
+
+void write_place(Page& page, const analyse::Job& job, const Place& place, std::size_t callers) {
+  page.labelled(2, name_ranks(place.ranks) + ": ", style_of(place.role), whereabouts(job, place));
+  if (place.site && !is_in_a_finding(job, *place.site)) {
+    write_source_and_callers(page, job.sites[*place.site], callers);
+  }
+  std::vector<std::string> parts;
+  if (!place.waits_for.empty()) parts.push_back("waiting for " + name_awaited(place));
+  if (auto arguments = describe(place.arguments, 1); !arguments.empty()) {
+    parts.push_back(std::move(arguments));
+  }
+  if (!parts.empty()) page.paragraph(indent, fmt::format("{}", fmt::join(parts, "; ")));
+  for (const auto& requests :
+       std::span(place.requests).first(std::min(place.requests.size(), most_requests))) {
+    const std::string arguments = describe(requests.arguments, requests.count);
+    page.paragraph(indent, fmt::format("{} of {}", analyse::counted(requests.count, "request"),
+                                       name_at(job, requests.site)));
+    if (!arguments.empty()) page.paragraph(indent + 2, arguments);
+  }
+}
+
+void write_near_miss(Page& page, const analyse::Job& job, const analyse::NearMiss& miss) {
+  page.gap();
+  for (const std::string& example : miss.examples) {
+    page.labelled(0, "near miss: ", Style::warning, example);
+  }
+  write_stack(page, fmt::format("on {}, ", name_ranks(miss.ranks)), job.sites[miss.site], 0);
+  if (miss.other_site) {
+    write_stack(page, fmt::format("on {}, ", name_ranks(miss.other_ranks)),
+                job.sites[*miss.other_site], 0);
+  }
+}
+
+bool is_in_a_finding(const analyse::Job& job, const analyse::NearMiss& miss) {
+  return std::ranges::any_of(job.findings, [&](const analyse::Finding& finding) {
+    return finding.message.ends_with(miss.examples.front()) ||
+           std::ranges::count(finding.details, miss.examples.front()) != 0;
+  });
+}
+
+}  // namespace
+
+void write_standing(Page& page, const analyse::Job& job, const Settings& settings) {
+  const analyse::Standing& standing = job.standing;
+  if (standing.places.empty()) return;
+  page.gap();
+  const bool running = std::ranges::any_of(
+      job.ranks, [](const analyse::Rank& rank) { return rank.report.end == "running"; });
+  page.labelled(0,
+                fmt::format("Where the ranks {}{}", running ? "are" : "were",
+                            standing.summary.empty() ? "" : ": "),
+                Style::bold, standing.summary);
+  const std::size_t shown = std::min(standing.places.size(), settings.top);
+  for (const Place& place : std::span(standing.places).first(shown)) {
+    write_place(page, job, place, settings.brief ? 1 : settings.top);
+  }
+  if (const std::size_t rest = standing.places.size() - shown; rest != 0) {
+    page.line(fmt::format("  and {} (--top N)", analyse::counted(rest, "more place")));
+  }
+  std::size_t room = settings.top;
+  for (const analyse::NearMiss& miss : standing.near_misses) {
+    if (is_in_a_finding(job, miss)) continue;
+    if (room-- == 0) return page.line("and more near misses (--top N)");
+    write_near_miss(page, job, miss);
+  }
+  page.gap();
+}
+
+}  // namespace mpireq::render
