@@ -1,0 +1,106 @@
+"""Starts the programs of this folder, looks at them while they run, and ends them."""
+
+import json
+import os
+import signal
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import job
+
+PROGRAMS = Path(__file__).resolve().parent / "programs"
+SAMPLE = PROGRAMS.parent / "layout-1"
+BUILT = tempfile.TemporaryDirectory(prefix="mpireq-test-")
+SECOND = 1_000_000_000
+
+# Hung ranks spin, so the other libraries get only the tests that depend on the library.
+thorough = unittest.skipUnless(job.LAUNCHER.startswith("/usr/"), "only on the system's MPIs")
+
+
+def line_of(source, mark):
+    (line,) = job.marked_lines(PROGRAMS / f"{source}.c", f"/* {mark} */")
+    return line
+
+
+def line_in(item):
+    return item["stack"][0]["line"]
+
+
+def findings(report, check):
+    return [finding for finding in report["findings"] if finding["check"] == check]
+
+
+def standing(report):
+    return report["jobs"][0]["standing"]
+
+
+def stood(report, ranks, seconds):
+    """Whether each of these ranks has been in one call, or one polling loop, for so long."""
+    places = [place for place in standing(report)["places"] if place["idle_ns"] >= seconds * SECOND]
+    return set(ranks) <= {rank for place in places for rank in place["ranks"]}
+
+
+def own_lines(text):
+    return [line for line in text.splitlines() if line.startswith("mpireq:")]
+
+
+class HangTest(job.JobTest):
+    def program(self, source):
+        path = Path(BUILT.name) / source
+        if not path.exists():
+            self.compile(PROGRAMS / f"{source}.c", "-fno-optimize-sibling-calls", name=path)
+        return path
+
+    def preload_with(self, source):
+        library = self.folder / f"{source}.so"
+        self.execute(["gcc", "-shared", "-fPIC", PROGRAMS / f"{source}.c", "-o", library])
+        return f"{job.LIBRARY}:{library}"
+
+    def launch(self, source, case="", ranks=2, preload=job.LIBRARY, **variables):
+        """Without mpireq-run, so that the states stay as the ranks leave them."""
+        settings = {"LD_PRELOAD": preload, "MPIREQ_OUTPUT": self.output, **variables}
+        self.job = self.start([*job.launcher(ranks), "env",
+                               *(f"{name}={value}" for name, value in settings.items()),
+                               self.program(source), case])
+        self.ranks = ranks
+
+    def look_until(self, condition, what):
+        """Returns the first report on all ranks of the running job that meets the condition."""
+        seen = []
+
+        def look():
+            self.assertIsNone(self.job.poll(), f"the job ended before {what}")
+            done = self.execute([job.VIEW, "--format", "json", self.output], status=None)
+            seen[:] = [json.loads(done.stdout)] if done.returncode == 0 else []
+            return seen and len(seen[0]["ranks"]) == self.ranks and condition(seen[0])
+
+        self.wait_until(look, what)
+        return seen[0]
+
+    def release(self, status=0):
+        """Lets slow ranks go on, and returns the job's output and its errors."""
+        (self.folder / "go").touch()
+        out, err = self.job.communicate(timeout=job.LIMIT)
+        if status is not None:
+            self.assertEqual(self.job.returncode, status, err)
+        return out, err
+
+    def signal_ranks(self, report, number=signal.SIGKILL):
+        """Leaves it to the launcher to clear up after them."""
+        for rank in report["ranks"]:
+            try:
+                os.kill(rank["pid"], number)
+            except ProcessLookupError:
+                pass
+        self.job.communicate(timeout=job.LIMIT)
+        return self.final_report()
+
+    def final_report(self):
+        """A launcher may return before its ranks are gone."""
+        self.wait_until(lambda: all(rank["end"] != "running" for rank in self.view()["ranks"]),
+                        "the ranks' end")
+        return self.view()
+
+    def text(self, *options):
+        return self.execute([job.VIEW, *options, self.output]).stdout

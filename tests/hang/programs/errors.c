@@ -1,0 +1,50 @@
+/* Calls that MPI refuses on rank 1. */
+#include <limits.h>
+
+#include "cases.h"
+
+static void large_tag(void) {
+  int *bound, found;
+  MPI_Comm_get_attr(WORLD, MPI_TAG_UB, &bound, &found);
+  if (rank == 1) SEND(0, *bound < INT_MAX ? *bound + 1 : -7, WORLD); /* large_tag fails */
+}
+
+static void bad_rank(void) {
+  if (rank == 1) SEND(size, 5, WORLD); /* bad_rank fails */
+}
+
+static void short_wait(void) {
+  MPI_Request request;
+  if (rank == 0) MPI_Send(out, 2, MPI_INT, 1, 5, WORLD);
+  if (rank == 0) return;
+  MPI_Irecv(in, 1, MPI_INT, 0, 5, WORLD, &request); /* short_wait creates */
+  MPI_Wait(&request, MPI_STATUS_IGNORE);            /* short_wait fails */
+}
+
+static void short_waitall(void) {
+  MPI_Request requests[2];
+  MPI_Status statuses[2];
+  if (rank == 0) MPI_Send(out, 1, MPI_INT, 1, 6, WORLD);
+  if (rank == 0) MPI_Send(out, 2, MPI_INT, 1, 7, WORLD);
+  if (rank == 0) return;
+  MPI_Irecv(&in[0], 1, MPI_INT, 0, 6, WORLD, &requests[0]);
+  MPI_Irecv(&in[1], 1, MPI_INT, 0, 7, WORLD, &requests[1]); /* short_waitall creates */
+  MPI_Waitall(2, requests, statuses);                       /* short_waitall fails */
+}
+
+static void all_returned(void) {
+  MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+  large_tag();
+  bad_rank();
+  short_wait();
+  short_waitall();
+}
+
+int main(int argc, char** argv) {
+  const struct Case cases[] = {CASE(large_tag), CASE(bad_rank), CASE(short_wait),
+                               CASE(short_waitall), CASE(all_returned)};
+  start_case(argc, argv, cases);
+  /* Open MPI 4's launcher may crash if one rank aborts while another finalizes. */
+  MPI_Barrier(WORLD);
+  return MPI_Finalize();
+}

@@ -1,0 +1,44 @@
+/* Correct programs that keep MPI busy. */
+#include <sys/resource.h>
+
+#include "cases.h"
+
+enum { most = 40000 };
+static MPI_Request requests[2 * most];
+
+static void exchange(int count) {
+  for (int at = 0; at < count; ++at) {
+    MPI_Irecv(&in[at], 1, MPI_INT, (rank + size - 1) % size, 5, WORLD, &requests[2 * at]);
+    MPI_Isend(&out[at], 1, MPI_INT, (rank + 1) % size, 5, WORLD, &requests[2 * at + 1]);
+  }
+  MPI_Waitall(2 * count, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Ever more requests at once, so that the state keeps growing. */
+static void until_go(void) {
+  for (int step = 0, done = 0; !done; ++step) {
+    exchange(1 + step * 37 % 3000);
+    done = access("go", F_OK) == 0;
+    MPI_Bcast(&done, 1, MPI_INT, 0, WORLD);
+  }
+}
+
+/* Outgrows the first piece of its state. */
+static void grows(void) {
+  exchange(1);
+  be_slow();
+  exchange(most);
+  if (rank == 0) puts("done");
+}
+
+/* Not before MPI_Init, which makes large files of its own. */
+static void grows_under_limit(void) {
+  const struct rlimit limit = {300000, 300000};
+  setrlimit(RLIMIT_FSIZE, &limit);
+  grows();
+}
+
+int main(int argc, char** argv) {
+  const struct Case cases[] = {CASE(until_go), CASE(grows), CASE(grows_under_limit)};
+  return run_case(argc, argv, cases);
+}

@@ -1,0 +1,104 @@
+"""Every way of dying leaves a readable state. TEST_KILLS is the number of runs killed at random."""
+
+import os
+import random
+import shutil
+import signal
+import time
+
+from hung import HangTest, findings, line_in, line_of, standing, stood, thorough
+from support import job
+
+
+class Deaths(HangTest):
+    def prepare(self, case):
+        self.launch("deaths", case, ranks=3)
+        return self.look_until(lambda report: stood(report, [0, 2], 0.1), "the others to wait")
+
+    def check_what_is_left(self, report):
+        (pending,) = report["pending"]
+        self.assertEqual((pending["ranks"], line_in(pending), pending["arguments"]["tag"]),
+                         ([0, 1, 2], line_of("deaths", "pending"), 9))
+        waiting = standing(report)["places"][1]
+        self.assertEqual((waiting["ranks"], line_in(waiting), waiting["waits_for"]),
+                         ([0, 2], line_of("deaths", "waits"), [1]))
+        routines = {routine["routine"]: routine for routine in report["routines"]}
+        self.assertEqual(routines["MPI_Barrier"]["calls"], 3)
+        self.assertGreaterEqual(routines["MPI_Recv"]["time_ns"], 2 * waiting["idle_ns"])
+
+    def dies(self, case, end, cause, checks=()):
+        self.prepare(case)
+        self.release(status=None)
+        self.assertNotEqual(self.job.returncode, 0)
+        report = self.final_report()
+        self.assertEqual([(rank["end"], rank["end_cause"]) for rank in report["ranks"]],
+                         [("died", ""), (end, cause), ("died", "")])
+        self.assertEqual([(finding["check"], finding["ranks"]) for finding in report["findings"]],
+                         [(check, [1]) for check in checks])
+        self.assertEqual(standing(report)["failed_first"], [1])
+        self.check_what_is_left(report)
+        self.assertEqual(standing(self.view("--collect")), standing(report))
+        self.assertEqual(list(self.output.glob("*.state")), [])
+        self.assertEqual(standing(self.view()), standing(report))
+        return report
+
+    def test_sigkill(self):
+        self.dies("killed", "died", "")
+
+    @thorough
+    def test_crash(self):
+        self.dies("crashes", "died", "")
+
+    def test_abort(self):
+        report = self.dies("aborts", "aborted", "MPI_Abort")
+        self.assertEqual(report["ranks"][1]["end_code"], 7)
+        self.assertEqual(line_in(standing(report)["places"][0]), line_of("deaths", "aborts here"))
+        self.assertIn("rank 1 failed first, by calling MPI_Abort", self.text())
+
+    @thorough
+    def test_exit_without_finalize(self):
+        self.dies("exits", "died", "exit")
+
+    @thorough
+    def test_fatal_error_handler(self):
+        report = self.dies("refused", "aborted", "mpi-error", checks=["mpi-error"])
+        self.assertEqual(line_in(report["findings"][0]), line_of("deaths", "refused here"))
+
+    @thorough
+    def test_batch_time_limit(self):
+        self.prepare("killed")
+        self.job.send_signal(signal.SIGTERM)
+        self.job.communicate(timeout=job.LIMIT)
+        report = self.final_report()
+        self.assertEqual({rank["end"] for rank in report["ranks"]}, {"died"})
+        self.assertEqual(report["findings"], [])
+        self.check_what_is_left(report)
+
+    def check_counts(self, report):
+        """One call at most is half recorded on each rank, and it is at one request."""
+        self.assertEqual((report["unreadable"], report["jobs"][0]["missing"]), ([], []))
+        self.assertEqual(findings(report, "leak") + findings(report, "deadlock"), [])
+        for rank in report["ranks"]:
+            counts = rank["requests"]
+            self.assertLessEqual(abs(counts["created"] - counts["completed"] - counts["live"]), 1)
+            self.assertEqual(sum(counts["by_kind"].values()), counts["created"])
+            posted = sum(peer["sends"] + peer["receives"] for peer in rank["peers"])
+            self.assertIn(posted - counts["created"], (0, 1))
+        for site in report["sites"]:
+            if site["requests"]:
+                self.assertIn(site["calls"] - site["requests"]["created"], (0, 1, 2))
+
+    @thorough
+    def test_sigkill_at_random_moments(self):
+        moments = random.Random(4)
+        for run in range(int(os.environ.get("TEST_KILLS", "5"))):
+            with self.subTest(run=run):
+                shutil.rmtree(self.output, ignore_errors=True)
+                self.launch("work", "until_go")
+                running = self.look_until(lambda report: True, "the ranks to start")
+                time.sleep(0.3 * moments.random() ** 2)
+                self.check_counts(self.signal_ranks(running))
+
+
+if __name__ == "__main__":
+    job.main()
