@@ -100,7 +100,10 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
   if (error_class == MPI_ERR_ROOT) cause = bad_rank(tally, "root");
   if (error_class == MPI_ERR_TRUNCATE) cause.text = truncation(received.bytes);
   if (error_class == MPI_ERR_IN_STATUS && !requests.empty()) {
-    cause.text = "a request failed, most likely a receive whose message was truncated";
+    cause.text =
+        requests.size() == 1
+            ? "a request failed, most likely because its message was truncated"
+            : "one of these receives failed, most likely because its message was truncated";
   }
   Accusation accusation{checks::Check::mpi_error, tally.site,
                         fmt::format("{} failed{}: {}", tally.where().called->name,
@@ -111,7 +114,7 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
     return;
   }
   for (const auto* request : requests) {
-    accusation.related.push_back({"candidate", request->creator().site});
+    accusation.related.push_back({"created", request->creator().site});
   }
   checks::record(std::move(accusation).about(tally));
 }

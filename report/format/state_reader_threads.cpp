@@ -4,6 +4,8 @@
 namespace mpireq::format {
 namespace {
 
+constexpr std::uint64_t sign_of_life_ns = 100'000'000;
+
 // Else a job that hung would seem to have spent no time in MPI.
 void count_call_under_way(const state::Site& record, std::uint64_t time_ns, Site& site,
                           RankReport& report) {
@@ -60,6 +62,12 @@ void StateReader::read_threads() {
     }
     thread.awaited.assign(awaited.begin(), awaited.end());
   });
+  // Calls are counted as they return, but the rank's time only at each sign of life.
+  if (report_.threads.size() == 1 && report_.mpi_ns > report_.profiled_ns) {
+    const std::uint64_t since = std::min(report_.mpi_ns - report_.profiled_ns, sign_of_life_ns);
+    report_.profiled_ns += since;
+    report_.elapsed_ns += since;
+  }
 }
 
 }  // namespace mpireq::format

@@ -29,7 +29,14 @@ void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
   page.labelled(0, is_error ? "error: " : "warning: ", is_error ? Style::error : Style::warning,
                 fmt::format("{} [{}]", finding.message, finding.check));
   for (const auto& line : lines_of(finding)) page.paragraph(2, line);
-  write_stack(page, lead_of(finding), job.sites[finding.site], callers);
+  const auto is_its_deadlock = [&](const Finding& other) {
+    return other.check == "deadlock" && shows(other, finding.site);
+  };
+  if (finding.check == "stall" && std::ranges::any_of(job.findings, is_its_deadlock)) {
+    page.line("  at " + name_site(job.sites[finding.site], page_width - 5));
+  } else {
+    write_stack(page, lead_of(finding), job.sites[finding.site], callers);
+  }
   for (const auto& related : finding.related) {
     write_stack(page, lead_of(related), job.sites[related.site], callers);
   }
@@ -37,6 +44,11 @@ void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
 }
 
 }  // namespace
+
+bool shows(const Finding& finding, analyse::SiteId site) {
+  return finding.site == site ||
+         std::ranges::count(finding.related, site, &analyse::Related::site) != 0;
+}
 
 void write_findings(Page& page, const analyse::Job& job, const Settings& settings) {
   const std::size_t shown =

@@ -17,6 +17,7 @@ Section write_answers;
 Section write_standing;
 
 // text_findings.cpp
+bool shows(const analyse::Finding& finding, analyse::SiteId site);
 Section write_findings;
 Section write_pending;
 Section write_advice;

@@ -27,7 +27,7 @@ std::string whereabouts(const analyse::Job& job, const Place& place) {
   if (place.state == "finalized") return "finalized";
   if (!place.site) return "outside MPI";
   const std::string site = name_at(job, *place.site);
-  if (place.state == "outside") return "outside MPI, last in " + site;
+  if (place.state == "outside") return "outside MPI, after " + site;
   const std::string time = place.idle_ns == 0 ? "" : ", for " + analyse::duration(place.idle_ns);
   return (place.state == "polling" ? "polling with " : "") + site + time;
 }
@@ -38,10 +38,8 @@ Style style_of(Role role) {
 }
 
 bool is_in_a_finding(const analyse::Job& job, analyse::SiteId site) {
-  return std::ranges::any_of(job.findings, [&](const analyse::Finding& finding) {
-    return finding.site == site ||
-           std::ranges::count(finding.related, site, &analyse::Related::site) != 0;
-  });
+  return std::ranges::any_of(job.findings,
+                             [&](const auto& finding) { return shows(finding, site); });
 }
 
 void write_place(Page& page, const analyse::Job& job, const Place& place, std::size_t callers) {
@@ -51,10 +49,12 @@ void write_place(Page& page, const analyse::Job& job, const Place& place, std::s
   }
   std::vector<std::string> parts;
   if (!place.waits_for.empty()) parts.push_back("waiting for " + name_awaited(place));
-  if (auto arguments = describe(place.arguments, 1); !arguments.empty()) {
-    parts.push_back(std::move(arguments));
+  analyse::Arguments own = place.arguments;
+  if (own.direction != "collective" && own.peer && place.waits_for == std::vector{*own.peer}) {
+    own.peer = own.peer_offset = std::nullopt;
   }
-  if (!parts.empty()) page.paragraph(indent, fmt::format("{}", fmt::join(parts, "; ")));
+  if (auto words = describe(own, 1); !words.empty()) parts.push_back(std::move(words));
+  if (!parts.empty()) page.paragraph(indent, fmt::format("{}", fmt::join(parts, ", ")));
   for (const auto& requests :
        std::span(place.requests).first(std::min(place.requests.size(), most_requests))) {
     const std::string arguments = describe(requests.arguments, requests.count);
@@ -78,7 +78,7 @@ void write_near_miss(Page& page, const analyse::Job& job, const analyse::NearMis
 
 bool is_in_a_finding(const analyse::Job& job, const analyse::NearMiss& miss) {
   return std::ranges::any_of(job.findings, [&](const analyse::Finding& finding) {
-    return finding.message.ends_with(miss.examples.front()) ||
+    return finding.message == miss.examples.front() ||
            std::ranges::count(finding.details, miss.examples.front()) != 0;
   });
 }

@@ -14,8 +14,11 @@ SAMPLE = PROGRAMS.parent / "layout-1"
 BUILT = tempfile.TemporaryDirectory(prefix="mpireq-test-")
 SECOND = 1_000_000_000
 
-# Hung ranks spin, so the other libraries get only the tests that depend on the library.
-thorough = unittest.skipUnless(job.LAUNCHER.startswith("/usr/"), "only on the system's MPIs")
+# Hung ranks spin, so a test runs on each library only if it depends on the library.
+EVERYWHERE = os.environ.get("TEST_EVERYWHERE") == "1"
+SYSTEM = job.LAUNCHER.startswith("/usr/")
+thorough = unittest.skipUnless(EVERYWHERE or SYSTEM, "only on the system's MPIs")
+once = unittest.skipUnless(EVERYWHERE or (SYSTEM and not job.OPEN_MPI), "only on one MPI")
 
 
 def line_of(source, mark):

@@ -4,7 +4,7 @@ import os
 import signal
 import unittest
 
-from hung import HangTest, findings, line_in, line_of, standing, thorough
+from hung import HangTest, findings, line_in, line_of, once, standing, thorough
 from support import job
 
 
@@ -22,7 +22,7 @@ class Deadlocks(HangTest):
         return standing(report)
 
     def clues(self):
-        return [self.finding["message"].split(": ", 1)[1], *self.finding["details"]]
+        return [self.finding["message"], *self.finding["details"]]
 
     def near_miss(self, case, kind, words, **options):
         result = self.deadlock(case, **options)
@@ -47,6 +47,7 @@ class Deadlocks(HangTest):
         for expected in [*words, "[deadlock]", "MPI_Irecv(&in"]:
             self.assertIn(expected, first_screen)
 
+    @thorough
     def test_time_limit_explains_it(self):
         done = self.execute(self.tracked(self.program("tag_mismatch"), options=["--timeout", "4"]),
                             status=None)
@@ -68,19 +69,19 @@ class Deadlocks(HangTest):
         self.assertIn("rank 1 expects tag 41 from rank 0, which sent tag 40", errors)
         self.assertIn("ranks 0-1 are deadlocked", errors)
 
-    @thorough
+    @once
     def test_completed_send_with_another_tag(self):
         result = self.near_miss("other_tag", "tag",
                                 "rank 1 expects tag 6 from rank 0, which sent tag 5")
         self.assertEqual(line_in(result["near_misses"][0]["other"]),
                          line_of("deadlocks", "other_tag sends"))
 
-    @thorough
+    @once
     def test_other_communicator(self):
         self.near_miss("other_communicator", "communicator",
                        "rank 1 expects tag 5 from rank 0 on MPI_COMM_WORLD, which sent it on halo")
 
-    @thorough
+    @once
     def test_other_peer_and_the_odd_rank_first(self):
         result = self.near_miss("other_peer", "peer",
                                 "rank 1 expects tag 5 from rank 0, which sent it to rank 2",
@@ -90,19 +91,20 @@ class Deadlocks(HangTest):
                          [([1], "MPI_Recv", [0]), ([0, 2], "MPI_Barrier", [1])])
         self.assertEqual(result["culprits"], [1])
 
-    @thorough
+    @once
     def test_other_collective(self):
-        self.near_miss("other_collective", "collective",
-                       "collective number 1 on MPI_COMM_WORLD is MPI_Bcast with root 1 for rank 0, "
-                       "but MPI_Reduce with root 1 for rank 1")
+        result = self.near_miss("other_collective", "collective",
+                                "collective number 1 on MPI_COMM_WORLD is MPI_Bcast with root 1 "
+                                "for rank 0, but MPI_Reduce with root 1 for rank 1")
+        self.assertEqual([place["waits_for"] for place in result["places"]], [[1], [0]])
 
-    @thorough
+    @once
     def test_other_root(self):
         self.near_miss("other_root", "collective",
                        "collective number 1 on MPI_COMM_WORLD is MPI_Bcast with root 1 for rank 0, "
                        "but MPI_Bcast with root 0 for rank 1")
 
-    @thorough
+    @once
     def test_collectives_on_two_communicators(self):
         self.near_miss("crossed_collectives", "collective",
                        "rank 0 is in MPI_Barrier on MPI_COMM_WORLD, but rank 1 is in MPI_Barrier "
@@ -119,35 +121,35 @@ class Deadlocks(HangTest):
         self.near_miss("partitions", "partitions",
                        "rank 0 has made only 3 of 4 partitions ready for rank 1")
 
-    @thorough
+    @once
     def test_sends_head_to_head(self):
         self.deadlock("head_to_head")
         self.assertEqual(self.clues(), ["ranks 0-1 wait for each other in MPI_Send"])
         self.assertIn("MPI_Sendrecv", self.finding["hint"])
 
-    @thorough
+    @once
     def test_probe_after_the_only_buffered_message(self):
         self.deadlock("buffered")
         self.assertEqual(self.finding["routine"], "MPI_Probe")
 
-    @thorough
+    @once
     def test_one_wildcard_receive_too_many(self):
         first = self.deadlock("wildcard", ranks=3)["places"][0]
         self.assertEqual((first["ranks"], first["waits_for"], first["any_of"]), ([0], [1, 2], True))
 
-    @thorough
+    @once
     def test_any_of_with_every_peer_stuck(self):
         (place,) = self.deadlock("any_of", ranks=3)["places"]
         self.assertEqual((place["any_of"], place["requests"][0]["count"]), (True, 3))
 
-    @thorough
+    @once
     def test_all_of_with_one_peer_stuck(self):
         self.deadlock("all_of", ranks=3, stuck=[0, 1])
 
     def test_every_thread_blocked(self):
         self.assertEqual(len(self.deadlock("threads_all_blocked")["places"]), 2)
 
-    @thorough
+    @once
     def test_ranks_of_a_split_are_translated(self):
         self.near_miss("in_a_split", "tag", "rank 2 expects tag 5 from rank 0, which sent tag 4",
                        ranks=3, stuck=[0, 2])

@@ -2,11 +2,11 @@
 
 import shutil
 
-from hung import HangTest, own_lines, thorough
+from hung import HangTest, once, own_lines
 from support import job
 
 
-@thorough
+@once
 class Files(HangTest):
     def one_line(self, words):
         out, errors = self.release()

@@ -1,6 +1,6 @@
 """Correct jobs that only look hung. Each is let go afterwards, and must end well."""
 
-from hung import HangTest, standing, stood, thorough
+from hung import HangTest, once, standing, stood
 from support import job
 
 
@@ -20,7 +20,7 @@ class Slow(HangTest):
                          ([culprit], "holds_up", []))
         return result
 
-    @thorough
+    @once
     def test_late_rank(self):
         result = self.held_up_by(1, "late_rank", [0, 2], ranks=3)
         self.assertEqual(result["summary"], "rank 1 holds up ranks 0,2, and may only be slow")
@@ -42,41 +42,41 @@ class Slow(HangTest):
             (self.folder / routine).touch()
         self.release()
 
-    @thorough
+    @once
     def test_wildcard(self):
         self.held_up_by(2, "wildcard", [0, 1], ranks=3)
 
-    @thorough
+    @once
     def test_any_of(self):
         self.held_up_by(2, "any_of", [0, 1], ranks=3)
 
-    @thorough
+    @once
     def test_request_complete_inside_mpi(self):
         result = self.held_up_by(2, "partly_complete", [0, 1], ranks=3)
         (place,) = [place for place in result["places"] if place["ranks"] == [0]]
         self.assertEqual(place["waits_for"], [2])
 
-    @thorough
+    @once
     def test_polling(self):
         self.no_deadlock("polling", [0, 1])
 
     def test_thread_that_has_not_called_mpi(self):
         self.no_deadlock("threads_one_at_work", [0, 1])
 
-    @thorough
+    @once
     def test_generalized_request_is_named(self):
         (miss,) = self.no_deadlock("threads_generalized", [0], ranks=1)["near_misses"]
         self.assertEqual((miss["kind"], miss["routine"]), ("generalized", "MPI_Grequest_start"))
 
-    @thorough
+    @once
     def test_long_transfer(self):
         self.no_deadlock("long_transfer", [0, 1])
 
-    @thorough
+    @once
     def test_long_delivery_of_a_completed_send(self):
         self.no_deadlock("long_delivery", [0, 1])
 
-    @thorough
+    @once
     def test_long_delivery_of_a_send_that_is_forgotten(self):
         self.launch("slow", "forgotten_send")
         report = self.look_until(lambda report: stood(report, [0, 1], 1.6), "the ranks to stand")
@@ -85,11 +85,11 @@ class Slow(HangTest):
             self.skipTest("the first look came later than any delivery is taken to last")
         self.assertEqual(report["findings"], [])
 
-    @thorough
+    @once
     def test_long_delivery_of_a_buffered_send(self):
         self.no_deadlock("buffered_send", [0, 1])
 
-    @thorough
+    @once
     def test_long_collective(self):
         self.no_deadlock("long_collective", [0, 1])
 

@@ -2,7 +2,7 @@
 
 import signal
 
-from hung import HangTest, findings, line_in, line_of, own_lines, stood, thorough
+from hung import HangTest, findings, line_in, line_of, once, own_lines, stood
 from support import job
 
 
@@ -19,7 +19,7 @@ class Stalls(HangTest):
         self.assertEqual((stalls["MPI_Recv"]["severity"], stalls["MPI_Recv"]["count"]),
                          ("warning", 1))
 
-    @thorough
+    @once
     def test_no_flood(self):
         self.launch("slow", "long_collective", ranks=16, MPIREQ_STALL="0.2")
         self.look_until(lambda report: [len(finding["ranks"]) for finding in report["findings"]]
@@ -27,7 +27,7 @@ class Stalls(HangTest):
         lines = [line for line in own_lines(self.release()[1]) if "[stall]" in line]
         self.assertEqual(len(lines), 8)
 
-    @thorough
+    @once
     def test_no_flood_without_a_folder_to_take_turns_in(self):
         self.output.touch()
         states = self.folder / "states"
@@ -37,7 +37,7 @@ class Stalls(HangTest):
                         == [9], "every rank to stall")
         self.assertEqual(self.release()[1].count("[stall]"), 8)
 
-    @thorough
+    @once
     def test_a_stalled_rank_writes_its_state_through(self):
         for seconds, synced in ("0", False), ("0.2", True):
             self.output = self.folder / f"out{seconds}"
@@ -48,7 +48,7 @@ class Stalls(HangTest):
             self.assertEqual("[stall]" in self.release()[1], synced)
             self.assertEqual((self.folder / "synced").exists(), synced)
 
-    @thorough
+    @once
     def test_only_a_job_that_was_ended_gets_stalls_from_the_viewer(self):
         self.launch("slow", "late_rank")
         running = self.look_until(lambda report: stood(report, [0], 0.6), "rank 0 to stand")

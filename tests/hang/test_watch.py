@@ -7,11 +7,11 @@ import re
 import struct
 import termios
 
-from hung import HangTest, thorough
+from hung import HangTest, once
 from support import job
 
 
-@thorough
+@once
 class Watch(HangTest):
     def read_until(self, stream, pattern):
         text = ""

@@ -108,12 +108,17 @@ void add_deadlock(const Standing& standing, Job& job) {
   }
   for (const NearMiss& miss : standing.near_misses) add_near_miss(finding, miss);
   if (finding.details.empty()) add_waits(finding, places, job);
-  finding.message = "the job cannot go on: " + finding.details.front();
+  finding.message = finding.details.front();
   finding.details.erase(finding.details.begin());
 
+  RankList involved;
+  std::ranges::set_union(
+      finding.ranks,
+      standing.places.front().role == Role::left_early ? standing.culprits : RankList(),
+      std::back_inserter(involved));
   for (Finding& other : job.findings) {
     if (other.check == info(format::Check::stall).name &&
-        std::ranges::includes(finding.ranks, other.ranks)) {
+        std::ranges::includes(involved, other.ranks)) {
       other.hint = "this is the deadlock; more time will not help";
     }
   }

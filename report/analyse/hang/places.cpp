@@ -67,6 +67,13 @@ void add_requests(Place& place, const Wait& wait) {
   }
 }
 
+// Ranks in different collectives wait for the whole team, but not for those beside them.
+void leave_out_own_ranks(Place& place) {
+  if (place.waits_for != place.ranks && std::ranges::includes(place.waits_for, place.ranks)) {
+    std::erase_if(place.waits_for, [&](std::int64_t rank) { return holds(place.ranks, rank); });
+  }
+}
+
 class Folder {
  public:
   Folder(const Scene& scene, const Standing& standing) : scene_(scene), standing_(standing) {
@@ -84,6 +91,7 @@ class Folder {
     std::vector<Place> places;
     for (auto& [place, targets] : rows_) {
       place.waits_for = targets.spell_out(scene_.job);
+      if (place.arguments.direction == "collective") leave_out_own_ranks(place);
       place.any_of |= targets.has_wildcard() && place.requests.size() <= 1;
       places.push_back(std::move(place));
     }
