@@ -7,6 +7,7 @@
 #include "interpose/check_mode/layer.hpp"
 #include "interpose/check_mode/recipe.hpp"
 #include "interpose/mpi/objects.hpp"
+#include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
 #include "report/format/rank_messages.hpp"
 

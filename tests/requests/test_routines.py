@@ -76,8 +76,9 @@ def argument(name, parameter):
     declaration = f"{words[0]}{pointer} {words[-1] if len(words) > 1 else 'count'}"
     value = next(match.expand(value) for pattern, value in VALUES
                  if (match := re.match(pattern, declaration)))
-    # Partitioned calls take no MPI_PROC_NULL everywhere.
-    return "0" if value == "MPI_PROC_NULL" and kind_of(name) == "partitioned" else value
+    # Not every MPI takes MPI_PROC_NULL in these: MPICH 4.0 never completes such an MPI_Isendrecv.
+    needs_peer = kind_of(name) in ("partitioned", "isendrecv")
+    return "0" if value == "MPI_PROC_NULL" and needs_peer else value
 
 
 class Routines(JobTest):
