@@ -19,6 +19,8 @@ const LEADS = {
   outside: "outside MPI, last in "
 };
 
+const aside = (text) => text && ` (${text})`;
+
 function awaitedRanks(place) {
   if (place.waits_for === place.ranks) return place.count > 1 ? "each other" : "itself";
   return `${place.any_of ? "any of " : ""}${place.waits_for}`;
@@ -28,9 +30,9 @@ function placeCard(job, place) {
   const {tone, words} = ROLES[place.role];
   const lead = place.call !== undefined && LEADS[place.state];
   const facts = [
-    place.waits_for && `waiting for ${awaitedRanks(place)}`,
+    place.waits_for ? `waiting for ${awaitedRanks(place)}${aside(place.arguments)}` :
+                      place.arguments,
     place.idle_ns > 0 && `no progress in ${duration(place.idle_ns)}`,
-    place.arguments,
   ].filter((part) => part);
   return el(
     `article.card.${tone}`, {id: `place-${job.places.indexOf(place)}`},
@@ -39,8 +41,8 @@ function placeCard(job, place) {
     lead ? callBlock(job, lead, job.calls[place.call], 0) : el("p", {}, STATES[place.state]),
     place.requests.map(
       (one) => callBlock(
-        job, `for ${counted(one.count, "request")}${one.arguments && ` (${one.arguments})`} of `,
-        job.calls[one.call], 0)));
+        job, `for ${counted(one.count, "request")}${aside(one.arguments)} of `, job.calls[one.call],
+        0)));
 }
 
 function standingSection(job) {
@@ -59,4 +61,5 @@ function standingSection(job) {
 
 // Less those that a finding already tells of.
 const nearMisses = (job) => job.near_misses.filter(
-  (miss) => !job.findings.some((finding) => finding.lines.includes(miss.message)));
+  (miss) =>
+    !job.findings.some((finding) => [finding.message, ...finding.lines].includes(miss.message)));
