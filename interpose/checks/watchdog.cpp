@@ -37,10 +37,12 @@ struct Observation {
   bool reported = false;
 };
 
-void report_stall(const track::Tally& tally, bool polling, std::uint64_t idle_ns) {
+void report_stall(const track::Tally& tally, bool polling) {
+  // The limit, not the time seen, so that all ranks put it alike.
+  const double seconds = static_cast<double>(header->stall_ns) / second_ns;
   const auto message =
-      fmt::format("no progress for {:.3g} s {} {}", static_cast<double>(idle_ns) / second_ns,
-                  polling ? "while polling with" : "in", tally.where().called->name);
+      fmt::format("no progress for {:g} s {} {}", seconds, polling ? "while polling with" : "in",
+                  tally.where().called->name);
   record(Accusation{Check::stall, tally.site, message}.about(tally));
   track::flush_state_file();
   static bool spoke = false;
@@ -75,7 +77,7 @@ void observe(track::Lane& lane, Observation& seen, std::uint64_t step_ns) {
   if (idle_ns == 0) seen.reported = false;
   if (header->stall_ns > 0 && idle_ns >= header->stall_ns && last && !seen.reported) {
     seen.reported = true;
-    report_stall(*static_cast<const track::Tally*>(last), lane.in_call_ns < polled_ns, idle_ns);
+    report_stall(*static_cast<const track::Tally*>(last), lane.in_call_ns < polled_ns);
   }
 }
 

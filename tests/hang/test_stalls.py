@@ -12,7 +12,7 @@ class Stalls(HangTest):
         self.look_until(lambda report: stood(report, [0, 1], 1), "several periods of --stall")
         lines = [line for line in own_lines(self.release()[1]) if "[stall]" in line]
         polling = [line for line in lines if "while polling with MPI_Test" in line]
-        blocked = [line for line in lines if "rank 1: no progress" in line and "MPI_Recv" in line]
+        blocked = [line for line in lines if "rank 1: no progress for 0.3 s in MPI_Recv" in line]
         self.assertEqual((len(lines), len(polling), len(blocked)), (2, 1, 1), lines)
         stalls = {finding["routine"]: finding for finding in findings(self.view(), "stall")}
         self.assertEqual(line_in(stalls["MPI_Test"]), line_of("slow", "polling polls"))
