@@ -101,9 +101,14 @@ class HangTest(job.JobTest):
 
     def final_report(self):
         """A launcher may return before its ranks are gone."""
-        self.wait_until(lambda: all(rank["end"] != "running" for rank in self.view()["ranks"]),
-                        "the ranks' end")
-        return self.view()
+        seen = []
+
+        def is_over():
+            seen[:] = [self.view()]
+            return all(rank["end"] != "running" for rank in seen[0]["ranks"])
+
+        self.wait_until(is_over, "the ranks' end")
+        return seen[0]
 
     def text(self, *options):
         return self.execute([job.VIEW, *options, self.output]).stdout

@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import time
+from pathlib import Path
 
 from hung import HangTest, findings, line_in, line_of, standing, stood, thorough
 from support import job
@@ -88,16 +89,22 @@ class Deaths(HangTest):
             if site["requests"]:
                 self.assertIn(site["calls"] - site["requests"]["created"], (0, 1, 2))
 
+    def both_have_a_header(self):
+        """It is the first chunk. Asking the viewer would miss the earliest moments."""
+        return [path.read_bytes()[68:70] for path in self.output.glob("*.state")] == [b"\1\0"] * 2
+
     @thorough
     def test_sigkill_at_random_moments(self):
         moments = random.Random(4)
         for run in range(int(os.environ.get("TEST_KILLS", "5"))):
             with self.subTest(run=run):
                 shutil.rmtree(self.output, ignore_errors=True)
-                self.launch("work", "until_go")
-                running = self.look_until(lambda report: True, "the ranks to start")
+                self.launch("work", "until_go", MPIREQ_STACK_DEPTH="1")
+                self.wait_until(self.both_have_a_header, "the ranks to start")
+                ranks = [{"pid": pid} for pid in job.descendants(self.job.pid)
+                         if Path(f"/proc/{pid}/comm").read_text() == "work\n"]
                 time.sleep(0.3 * moments.random() ** 2)
-                self.check_counts(self.signal_ranks(running))
+                self.check_counts(self.signal_ranks({"ranks": ranks}))
 
 
 if __name__ == "__main__":
