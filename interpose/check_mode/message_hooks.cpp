@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "interpose/check_mode/mutex.hpp"
 #include "interpose/check_mode/type_signature.hpp"
 
 namespace mpireq::check_mode {
@@ -17,7 +18,21 @@ struct Probed {
   checks::Moment posted;
 };
 
-constinit std::mutex log_mutex;  // over these two, and every MessageState
+// What a call's arguments were found to mean. Most calls repeat those of a recent one.
+struct Route {
+  struct Key {
+    std::uint64_t communicator, type;
+    int peer, tag;
+    std::uint32_t generation;  // of the handles
+    bool receives, partitioned;
+    bool operator==(const Key&) const = default;
+  } key;
+  MessageLog::Channel* channel;
+  TypeSignature type;
+};
+
+constinit Mutex log_mutex;  // over these three, and every MessageState
+constinit std::array<Route, 256> routes{};
 MessageLog* message_log = nullptr;
 auto& probed = *new std::unordered_map<std::uint64_t, Probed>;
 
@@ -27,10 +42,8 @@ checks::Moment now() {
   return message_log->now(track::header->thread_level == 3 ? track::this_lane : nullptr);
 }
 
-checks::Payload payload_of(const Call& call, const mpi::Part& part, int partitions = 1) {
-  const TypeSignature type = signature_of(part.type);
-  const std::uint64_t count = std::max<MPI_Count>(part.count, 0);
-  return {call.tally->site, type.signature, count * std::max(partitions, 0) * type.size};
+checks::Payload payload_of(const Call& call, TypeSignature type, MPI_Count count) {
+  return {call.tally->site, type.signature, std::max<MPI_Count>(count, 0) * type.size};
 }
 
 MessageLog::Channel* channel_of(MPI_Comm handle, MessageLog::Address address) {
@@ -39,6 +52,37 @@ MessageLog::Channel* channel_of(MPI_Comm handle, MessageLog::Address address) {
   address.peer = mpi::plain_peer(address.peer);
   if (address.tag < 0) address.tag = address.tag == MPI_ANY_TAG ? format::any : format::outside;
   return communicator ? message_log->channel(*communicator, address) : nullptr;
+}
+
+[[gnu::noinline]] void find_route(Route& route, const Route::Key& key, MPI_Comm communicator,
+                                  MPI_Datatype datatype, MessageLog::Address address,
+                                  std::unique_lock<Mutex>& lock) {
+  lock.unlock();
+  const TypeSignature type = signature_of(datatype);
+  lock.lock();
+  route = {key, channel_of(communicator, address), type};
+}
+
+[[gnu::always_inline]] inline void describe(Transfer& transfer, const Call& call,
+                                            const mpi::Message& arguments, const mpi::Part& part,
+                                            bool receives, std::unique_lock<Mutex>& lock) {
+  const bool partitioned = call.routine.kind == MPIREQ_KIND_PARTITIONED;
+  const Route::Key key{handle_bits(arguments.communicator),
+                       handle_bits(part.type),
+                       part.peer,
+                       part.tag,
+                       track::object_generation,
+                       receives,
+                       partitioned};
+  const std::uint64_t mixed = key.communicator + key.type * 8 + key.peer * 1021ULL + key.tag;
+  Route& route = routes[(mixed * 2 + receives) * runtime::golden_ratio >> 56];
+  if (route.key != key) [[unlikely]] {
+    find_route(route, key, arguments.communicator, part.type,
+               {part.peer, part.tag, receives, partitioned}, lock);
+  }
+  transfer.channel = route.channel;
+  transfer.payload =
+      payload_of(call, route.type, partitioned ? part.count * arguments.partitions : part.count);
 }
 
 // It counts before MPI has it, since MPI may end the job for the very mismatch.
@@ -71,7 +115,7 @@ void narrow(const Transfer& transfer, checks::Moment posted, const MPI_Status& s
 }
 
 // Until its receive it stands as one of any tag, which keeps later receives from being paired.
-void take_probed(const mpi::Message& arguments, const MPI_Status* status) {
+[[gnu::noinline]] void take_probed(const mpi::Message& arguments, const MPI_Status* status) {
   const std::lock_guard lock(log_mutex);
   const mpi::Part& part = arguments.part;
   auto* channel = channel_of(arguments.communicator, {part.peer, part.tag, true});
@@ -89,7 +133,7 @@ void take_probed(const mpi::Message& arguments, const MPI_Status* status) {
 }
 
 // The message is used up whatever becomes of this receive, so nothing more is followed.
-void receive_probed(MPI_Message handle, const checks::Payload& payload) {
+[[gnu::noinline]] void receive_probed(MPI_Message handle, const checks::Payload& payload) {
   const std::lock_guard lock(log_mutex);
   if (const auto node = probed.extract(handle_bits(handle))) {
     move(*node.mapped().placeholder, node.mapped().channel, payload, node.mapped().posted);
@@ -103,21 +147,15 @@ void open_message_log() { message_log = new MessageLog; }
 void message_posting(const Call& call, const mpi::Message& arguments, MessageState& state) {
   if (is_probe(arguments)) return;
   const mpi::Part& part = arguments.part;
-  const mpi::Part& reply = arguments.reply;
-  if (arguments.matched) return receive_probed(*arguments.matched, payload_of(call, part));
-
-  const bool sends = call.routine.is(trait::sends);
-  const bool partitioned = call.routine.kind == MPIREQ_KIND_PARTITIONED;
-  auto& [first, second] = state.transfers;
-  state.exchange = sends && call.routine.is(trait::receives);
-  first.payload = payload_of(call, part, partitioned ? arguments.partitions : 1);
-  if (state.exchange) second.payload = payload_of(call, reply);
-
-  const std::lock_guard lock(log_mutex);
-  first.channel = channel_of(arguments.communicator, {part.peer, part.tag, !sends, partitioned});
-  if (state.exchange) {
-    second.channel = channel_of(arguments.communicator, {reply.peer, reply.tag, true});
+  if (arguments.matched) {
+    return receive_probed(*arguments.matched,
+                          payload_of(call, signature_of(part.type), part.count));
   }
+  const bool sends = call.routine.is(trait::sends);
+  state.exchange = sends && call.routine.is(trait::receives);
+  std::unique_lock lock(log_mutex);
+  describe(state.transfers[0], call, arguments, part, !sends, lock);
+  if (state.exchange) describe(state.transfers[1], call, arguments, arguments.reply, true, lock);
   if (!call.routine.persistent()) begin(state);
 }
 

@@ -5,6 +5,7 @@
 
 #include "interpose/check_mode/basic_types.hpp"
 #include "interpose/check_mode/layer.hpp"
+#include "interpose/check_mode/mutex.hpp"
 #include "interpose/check_mode/recipe.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/runtime/hash.hpp"
@@ -58,7 +59,7 @@ struct Known {
   std::optional<std::uint32_t> generation;  // a derived type's handle may get a new meaning
 };
 
-constinit std::mutex cache_mutex;
+constinit Mutex cache_mutex;
 auto& by_handle = *new std::unordered_map<std::uint64_t, Known>;
 auto& signatures = *new std::unordered_map<std::uint64_t, const state::Signature*>;
 

@@ -2,7 +2,6 @@
 
 #include "interpose/track/arena.hpp"
 #include "interpose/track/rank.hpp"
-#include "report/format/rank_activity.hpp"
 
 namespace mpireq::checks {
 namespace {
@@ -26,8 +25,6 @@ bool belongs_in(const state::Batch& batch, const Payload& payload) {
 }
 
 }  // namespace
-
-bool MessageLog::Address::wildcard() const { return peer == format::any || tag == format::any; }
 
 MessageLog::MessageLog() : state_(*Arena::publish(arena.allocate<state::MessageLog>())) {}
 

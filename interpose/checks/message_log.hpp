@@ -6,6 +6,7 @@
 
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/objects.hpp"
+#include "report/format/rank_activity.hpp"
 #include "report/format/state_messages.hpp"
 
 namespace mpireq::checks {
@@ -32,7 +33,7 @@ class MessageLog {
     bool receives = false;
     bool partitioned = false;
 
-    bool wildcard() const;
+    bool wildcard() const { return peer == format::any || tag == format::any; }
     bool operator==(const Address&) const = default;
   };
 
