@@ -74,6 +74,14 @@ void leave_out_own_ranks(Place& place) {
   }
 }
 
+// MPICH 5 returns from MPI_Abort, and the rank runs on until the launcher kills it.
+std::optional<SiteId> abort_site(const Job& job, const Rank& rank) {
+  if (rank.report.end_cause != "MPI_Abort") return std::nullopt;
+  const auto site = std::ranges::find_if(
+      rank.sites, [&](SiteId id) { return job.sites[id].routine == "MPI_Abort"; });
+  return site == rank.sites.end() ? std::nullopt : std::optional(*site);
+}
+
 class Folder {
  public:
   Folder(const Scene& scene, const Standing& standing) : scene_(scene), standing_(standing) {
@@ -128,6 +136,12 @@ class Folder {
   void add_rank_at(std::int64_t number) {
     const Rank* rank = scene_.job.find_rank(number);
     Place place{.ranks = {number}, .role = role_of(number, rank), .state = "missing"};
+    if (const auto site = rank ? abort_site(scene_.job, *rank) : std::nullopt) {
+      place.state = "in_call";
+      place.site = site;
+      row_for(place);
+      return;
+    }
     for (const Wait& wait : scene_.waits[number]) {
       const format::Thread& thread = *wait.thread;
       place.state = thread.state;
