@@ -1,0 +1,21 @@
+mpireq_unit_test(
+  tracker
+  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp
+          "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
+  LIBRARIES mpireq_tracker)
+target_include_directories(tracker_test PRIVATE jumps)
+
+# The table again, with its sources under ThreadSanitizer, which goes with no other sanitizer.
+if(CMAKE_CROSSCOMPILING OR MPIREQ_SANITIZE)
+  return()
+endif()
+set(sources arena handle_table lane ledger piles request sites watch)
+list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/interpose/track/\\0.cpp")
+mpireq_unit_test(
+  tracker_threads
+  SOURCES table_test.cpp ${sources}
+  LIBRARIES mpireq_tracker)
+target_compile_options(tracker_threads_test PRIVATE -fsanitize=thread)
+target_link_options(tracker_threads_test PRIVATE -fsanitize=thread)
+# Before version 13, g++'s runtime cannot start where the kernel randomises 32 bits of an address.
+set_tests_properties(tracker_threads PROPERTIES SKIP_REGULAR_EXPRESSION "unexpected memory mapping")

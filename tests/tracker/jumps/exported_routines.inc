@@ -1,0 +1,1 @@
+ROUTINE(MPI_Probed)

@@ -1,0 +1,120 @@
+// The three things that differ from one processor to another: the cycle counter, the front's jumps
+// and the remembered stack.
+#include <alloca.h>
+#include <execinfo.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+#include <thread>
+
+#include "interpose/track/scope.hpp"
+#include "tests/tracker/books.hpp"
+
+namespace {
+
+int resolutions = 0;
+
+long digits(long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+  return (((((((a * 10 + b) * 10 + c) * 10 + d) * 10 + e) * 10 + f) * 10 + g) * 10 + h) * 10 + i;
+}
+
+}  // namespace
+
+extern "C" {
+decltype(digits) MPI_Probed, PMPI_Probed;
+extern __thread std::uintptr_t mpireq_profiling_caller;
+
+void* mpireq_resolve(void** jump) {
+  // A call of its own, to spoil the registers that hold arguments.
+  long (*volatile spoil)(long, long, long, long, long, long, long, long, long) = digits;
+  resolutions += static_cast<int>(spoil(0, 0, 0, 0, 0, 0, 0, 0, 1));
+  return *jump = reinterpret_cast<void*>(&digits);
+}
+}
+
+namespace mpireq::track {
+namespace {
+
+TEST(Jumps, KeepEveryArgumentAndResolveOnce) {
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(MPI_Probed(1, 2, 3, 4, 5, 6, 7, 8, 9), 123'456'789);
+    EXPECT_EQ(mpireq_profiling_caller != 0, round > 0);
+    EXPECT_EQ(PMPI_Probed(9, 8, 7, 6, 5, 4, 3, 2, 1), 987'654'321);
+  }
+  EXPECT_EQ(resolutions, 2);
+}
+
+TEST(CycleCounter, KeepsTimeWithTheClock) {
+  const runtime::Calibration calibration;
+  const std::uint64_t outer = runtime::nanoseconds(CLOCK_MONOTONIC);
+  const std::uint64_t began = runtime::ticks();
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const auto ticks = static_cast<double>(runtime::ticks() - began);
+  const auto most = static_cast<double>(runtime::nanoseconds(CLOCK_MONOTONIC) - outer);
+  EXPECT_GT(ticks * calibration.ns_per_tick(), 0.98 * 50e6);
+  EXPECT_LT(ticks * calibration.ns_per_tick(), 1.02 * most);
+}
+
+// Each site, with the return addresses that the C library's own unwinder found there.
+std::map<const Tally*, std::vector<void*>> stack_of;
+std::map<std::vector<void*>, const Tally*> site_of;
+int recognised = 0;
+
+[[gnu::noinline]] void wrapper() {
+  static constexpr Routine routine{"MPI_Barrier", 0, state::trait::blocks};
+  const Tally* tally = usual_entrance(routine, MPIREQ_CALLER).tally;
+  recognised += tally != nullptr;
+  if (!tally) tally = any_entrance(routine, MPIREQ_CALLER).tally;
+
+  std::vector<void*> stack(64);
+  stack.resize(backtrace(stack.data(), static_cast<int>(stack.size())));
+  // From the wrapper's caller on, to the default depth.
+  stack.erase(stack.begin(), std::ranges::find(stack, __builtin_return_address(0)));
+  stack.resize(std::min<std::size_t>(stack.size(), 16));
+  EXPECT_EQ(tally->site->depth, stack.size());
+  EXPECT_EQ(stack_of.try_emplace(tally, stack).first->second, stack);
+  EXPECT_EQ(site_of.try_emplace(stack, tally).first->second, tally);
+}
+
+// Each pair of bits of `path` picks one of three calls, or the end. One frame varies in size.
+[[gnu::noinline]] void descend(std::uint32_t path, std::size_t padding) {
+  static volatile int sink;
+  if (path % 4 == 1) {
+    descend(path / 4, padding);
+    sink = 1;
+  } else if (path % 4 == 2) {
+    descend(path / 4, padding);
+    sink = 2;
+  } else if (path % 4 == 3) {
+    volatile auto* room = static_cast<char*>(alloca(padding + 1));
+    room[0] = 3;
+    descend(path / 4, padding);
+    sink = room[0];
+  } else {
+    wrapper();
+    sink = sink + 1;
+  }
+}
+
+TEST(RememberedStack, NamesTheSameSiteForTheSameCallersOnly) {
+  open_books();
+  // The tracker is linked into this file, and would leave its frames out as its own.
+  const state::Module* self =
+      ModuleCache().frame(reinterpret_cast<std::uintptr_t>(&descend)).module;
+  const_cast<Module*>(static_cast<const Module*>(self))->owner = Owner::program;
+  std::thread([] {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 3'000 && !HasFailure(); ++trial) {
+      const std::uint32_t path = random() % 4096;
+      const std::size_t padding = random() % 4 * 48;
+      static volatile int twice = 2;  // from one line, which unrolling would undo
+      for (int again = 0; again < twice; ++again) descend(path, padding);
+    }
+  }).join();
+  EXPECT_GT(site_of.size(), 100);
+  EXPECT_GE(recognised, 3'000);
+}
+
+}  // namespace
+}  // namespace mpireq::track
