@@ -81,12 +81,13 @@ void report() {
 }
 
 // A program may open a new session after closing its last, so then the report waits for the exit.
-void stop_tracking(bool for_good) {
+void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   const runtime::Discreet discreet;
   const std::lock_guard lock(mutex);
   if (world_is_open() || reported) return;
   route(Routed::lifecycle);
   checks::stop_watchdog();
+  track::leave_out_of_times(shutdown_ticks);
   track::update_times();
   header->end = End::finalized;
   if (for_good || exiting) report();
@@ -117,10 +118,19 @@ int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward
   if (!header || reported) return forward();
   // Attribute destructors may still make requests within the call, so the report comes after it.
   const Session session = arguments.session ? *arguments.session : Session{};
+  std::uint64_t calls_before = 0;
+  std::uint64_t shutdown_ticks = 0;
+  const auto succeeded = [&](Scope& scope) {
+    world_closed(arguments.session ? &session : nullptr);
+    // MPI's own shutdown would top the profile of any short run. If the program did no work in it,
+    // the run ends where it began.
+    if (arguments.session || world_is_open() || scope.lane.calls != calls_before + 1) return;
+    shutdown_ticks = scope.ticks;
+    scope.profile = {.calls = scope.profile.calls};
+  };
   const int result = intercept(
-      routine, caller, [](Scope&) {}, forward,
-      [&](Scope&) { world_closed(arguments.session ? &session : nullptr); });
-  guarded([&] { stop_tracking(!arguments.session); });
+      routine, caller, [&](Scope& scope) { calls_before = scope.lane.calls; }, forward, succeeded);
+  guarded([&] { stop_tracking(!arguments.session, shutdown_ticks); });
   return result;
 }
 

@@ -74,6 +74,12 @@ std::uint64_t update_times() {
   return now;
 }
 
+void leave_out_of_times(std::uint64_t ticks) {
+  const auto ns =
+      static_cast<std::uint64_t>(static_cast<double>(ticks) * calibration.ns_per_tick());
+  start_ns += std::min(ns, elapsed_ns());
+}
+
 void note(std::string_view text) {
   Arena::publish(&notes.intern(runtime::hash(text), [&] {
     auto* made = arena.allocate<Note>();

@@ -25,6 +25,9 @@ void open_rank(const Identity& identity);
 // Brings the header's times up to now, and returns the time since open_rank().
 std::uint64_t update_times();
 
+// Turns the rank's clock back over what has just passed. Only while no other thread reads it.
+void leave_out_of_times(std::uint64_t ticks);
+
 // Adds a line to the report, once however often it is called: a limit reached, a check left out.
 void note(std::string_view text);
 

@@ -90,5 +90,5 @@ int main(int argc, char** argv) {
     late_sender();
     persistent_and_polled();
   }
-  return MPI_Finalize();
+  return MPI_Finalize(); /* FINALIZE */
 }

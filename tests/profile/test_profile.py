@@ -48,6 +48,8 @@ class Profile(JobTest):
         self.assertAlmostEqual(late["lifetime_ns"], late["overlap_ns"] + waited, delta=1000)
         self.assertGreater(late["lifetime_ns"], 1.19 * SECOND)
 
+        self.assertEqual((self.site("FINALIZE")["calls"], self.site("FINALIZE")["time_ns"]), (1, 0))
+
         persistent = self.site("PERSISTENT")
         self.assertEqual([persistent["requests"][key] for key in
                           ("created", "started", "completed", "freed", "peak_live", "polls")],
