@@ -39,6 +39,11 @@ Neighbours neighbours_in(MPI_Comm handle, const track::Communicator& communicato
   return all;
 }
 
+// There the arrays are mpi4py's own copies, which it may drop early. The program cannot help that.
+bool is_in_python(const state::Site& site) {
+  return site.depth > 0 && site.frames->module && site.frames->module->function[0] != '\0';
+}
+
 class Parts {
  public:
   explicit Parts(Request& request) : request_(request) {}
@@ -75,7 +80,7 @@ class Parts {
     // Where Fortran's integers are wider, the bindings pass copies, which MPI frees unseen.
     if (!std::is_same_v<MPI_Fint, int>) return;
 #endif
-    if (!values.data) return;
+    if (!values.data || is_in_python(*request_.site)) return;
     request_.buffers.add(request_, Access::reads, what)
         .add(reinterpret_cast<std::intptr_t>(values.data),
              count * static_cast<std::int64_t>(values.width));

@@ -77,6 +77,15 @@ class Programs(CheckTest):
         self.assertIn("checks no buffers", " ".join(note["text"] for note in view["notes"]))
 
 
+class Python(CheckTest):
+    def test_mpi4pys_own_arrays_are_not_the_programs_fault(self):
+        python = "/usr/bin/python3"
+        asked = self.execute([python, "-c", "import mpi4py"], status=None)
+        if asked.returncode != 0 or not job.OPEN_MPI or not job.CC.startswith("/usr/"):
+            self.skipTest("there is no mpi4py for this MPI")
+        self.assertEqual(self.findings(python, HERE / "objects.py"), [])
+
+
 class Cases(CheckTest):
     def case(self, name):
         return self.built(CASES / name, "-w")
