@@ -22,6 +22,8 @@ set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_D
 # What needs no mpi.h is compiled once, for all back ends.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp checks/*.cpp)
 add_library(mpireq_tracker STATIC ${sources})
+mpireq_compile_by_folder(mpireq_tracker)
+set_source_files_properties(runtime/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
 # through wrappers, never meet a second unwinder.
 target_link_libraries(
@@ -43,6 +45,7 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
 
   set(target mpireq_backend_${mpi})
   add_library(${target} MODULE ${sources} ${generated})
+  mpireq_compile_by_folder(${target})
   target_include_directories(${target} PRIVATE "${folder}")
   # Adding to two counters with one vector instruction stalls the next load of either.
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-tree-slp-vectorize)

@@ -17,3 +17,4 @@ target_link_libraries(
                       nlohmann_json::nlohmann_json Threads::Threads)
 set_target_properties(mpireq-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${MPIREQ_BIN_DIR}")
 add_subdirectory(html)
+mpireq_compile_by_folder(mpireq-view)

@@ -51,12 +51,12 @@ Stack& remembered(const Call& call) {
   return *(recent = &stacks.all[key]);
 }
 
-std::uintptr_t place_of(const StackWord& word) { return runtime::bits(word.place); }
+std::uintptr_t address_of(const StackWord& word) { return runtime::bits(word.place); }
 
 [[gnu::no_sanitize_address]] bool holds(const StackWord& word) { return *word.place == word.value; }
 
 void mark(Stack& stack, std::uintptr_t address) {
-  const auto first = std::ranges::upper_bound(stack.words, address, {}, place_of);
+  const auto first = std::ranges::upper_bound(stack.words, address, {}, address_of);
   const auto count = std::min(std::ssize(stack.mark.above), stack.words.end() - first);
   stack.address = address;
   stack.needed = first + count - stack.words.begin();
@@ -69,7 +69,7 @@ void mark(Stack& stack, std::uintptr_t address) {
   auto& modules = track::this_lane->stacks.modules;
   stack = {call.tally, call.frame,
            track::unwind(call.routine, MPIREQ_CALLER, deepest, modules).words};
-  std::erase_if(stack.words, [&](const StackWord& word) { return place_of(word) < call.frame; });
+  std::erase_if(stack.words, [&](const StackWord& word) { return address_of(word) < call.frame; });
 }
 
 const FrameMark& mark_of(const Call& call, std::uintptr_t address) {

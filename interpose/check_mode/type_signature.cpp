@@ -41,15 +41,16 @@ bool append(Stretches& whole, const Stretches& part, std::uint64_t bytes) {
 }
 
 // Only a struct mixes types. Every other constructor repeats the one that it was given.
-Stretches decode(MPI_Datatype type, int& constructors_left) {
+Stretches stretches_of(MPI_Datatype type, int& constructors_left) {
   const Recipe recipe(type);
   if (recipe.types.empty()) return basic_stretches(type, size_of(type));
   if (--constructors_left < 0) return {{"", 1}};
-  if (recipe.types.size() == 1) return decode(recipe.types[0], constructors_left);
+  if (recipe.types.size() == 1) return stretches_of(recipe.types[0], constructors_left);
   Stretches whole;
   for (std::size_t member = 0; member < recipe.types.size(); ++member) {
     const std::uint64_t bytes = recipe.numbers.at(member + 1) * size_of(recipe.types[member]);
-    if (bytes > 0 && !append(whole, decode(recipe.types[member], constructors_left), bytes)) break;
+    if (bytes > 0 && !append(whole, stretches_of(recipe.types[member], constructors_left), bytes))
+      break;
   }
   return whole;
 }
@@ -96,7 +97,7 @@ TypeSignature signature_of(MPI_Datatype type) {
   const state::Datatype* valid = mpi::datatype_of(type);
   if (!valid || valid->size == 0) return {};
   int constructors_left = most_constructors;
-  Stretches stretches = decode(type, constructors_left);
+  Stretches stretches = stretches_of(type, constructors_left);
   const bool predefined = constructors_left == most_constructors && mpi::is_predefined(type);
 
   lock.lock();

@@ -48,7 +48,7 @@ void say_once_per_host(std::string_view topic, std::string_view text) {
   // An abstract socket name is a token that needs no folder and goes with the process. The socket
   // is only bound: nothing can connect to it.
   sockaddr_un address{.sun_family = AF_UNIX};
-  fmt::format_to(&address.sun_path[1], "mpireq-{:x}", hash(job_name(), topic));
+  fmt::format("mpireq-{:x}", hash(job_name(), topic)).copy(&address.sun_path[1], 64);
   const int token = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (bind(token, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     const bool taken = errno == EADDRINUSE;

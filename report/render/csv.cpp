@@ -38,14 +38,14 @@ CsvRow row_at(std::string_view record, const Job& job, std::optional<analyse::Si
   return row;
 }
 
-void write_job(std::FILE* file, const std::string& run, const Job& job) {
+void job_row(std::FILE* file, const std::string& run, const Job& job) {
   CsvRow row("job", job.id);
   row("run", run)("size", job.size)("elapsed_ns", job.elapsed_ns)("profiled_ns", job.profiled_ns);
   row("mpi_ns", job.mpi_ns)("wait_ns", job.wait_ns).add(job.requests).write(file);
   if (!job.missing.empty()) CsvRow("missing", job.id)("ranks", ranges(job.missing)).write(file);
 }
 
-void write_findings(std::FILE* file, const Job& job) {
+void finding_rows(std::FILE* file, const Job& job) {
   for (const auto& finding : job.findings) {
     auto row = row_at("finding", job, finding.site, finding.arguments);
     row("check", finding.check)("severity", format::name(finding.severity))("kind", finding.kind);
@@ -74,7 +74,7 @@ void write_findings(std::FILE* file, const Job& job) {
   }
 }
 
-void write_profile(std::FILE* file, const Job& job) {
+void profile_rows(std::FILE* file, const Job& job) {
   for (const auto& [routine, figures] : job.routines) {
     CsvRow("routine", job.id)("routine", routine).add(figures).write(file);
   }
@@ -92,7 +92,7 @@ void write_profile(std::FILE* file, const Job& job) {
   }
 }
 
-void write_rank(std::FILE* file, const Job& job, const format::RankReport& report) {
+void rank_rows(std::FILE* file, const Job& job, const format::RankReport& report) {
   const auto row = [&](std::string_view record) {
     return CsvRow(record, job.id)("rank", report.rank);
   };
@@ -116,10 +116,10 @@ void write_rank(std::FILE* file, const Job& job, const format::RankReport& repor
 void write_csv(const analyse::Run& run, const Settings& /*settings*/, std::FILE* file) {
   CsvRow::write_header(file);
   for (const Job& job : run.jobs) {
-    write_job(file, run.id, job);
-    write_findings(file, job);
-    write_profile(file, job);
-    for (const auto* rank : job.selected_ranks()) write_rank(file, job, rank->report);
+    job_row(file, run.id, job);
+    finding_rows(file, job);
+    profile_rows(file, job);
+    for (const auto* rank : job.selected_ranks()) rank_rows(file, job, rank->report);
   }
   for (const auto& suppression : run.suppressions) {
     CsvRow("suppression", "").add(suppression).write(file);

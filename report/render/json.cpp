@@ -19,7 +19,7 @@ void write_site_name(Writer& out, const analyse::Site& site) {
   out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
 }
 
-void write_job(Writer& out, const Job& job) {
+void job_object(Writer& out, const Job& job) {
   out("job", job.id);
   out("size", job.size);
   out("ended", job.ended);
@@ -33,7 +33,7 @@ void write_job(Writer& out, const Job& job) {
   out.key("standing").object([&] { write_standing(out, job); });
 }
 
-void write_rank(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
+void rank_object(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
   const auto& report = rank->report;
   out("rank", report.rank);
   out("end", report.end);
@@ -55,7 +55,7 @@ void write_rank(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
   out("timeline", report.timeline);
 }
 
-void write_finding(Writer& out, const Job& job, const analyse::Finding& finding) {
+void finding_object(Writer& out, const Job& job, const analyse::Finding& finding) {
   out("check", finding.check);
   out("severity", format::name(finding.severity));
   out("ranks", finding.ranks);
@@ -81,7 +81,7 @@ void write_finding(Writer& out, const Job& job, const analyse::Finding& finding)
   });
 }
 
-void write_pending(Writer& out, const Job& job, const analyse::Pending& pending) {
+void pending_object(Writer& out, const Job& job, const analyse::Pending& pending) {
   out("kind", job.sites[pending.site].kind);
   out("active", pending.active);
   out("ranks", pending.ranks);
@@ -90,7 +90,7 @@ void write_pending(Writer& out, const Job& job, const analyse::Pending& pending)
   write_site_name(out, job.sites[pending.site]);
 }
 
-void write_advice(Writer& out, const Job& job, const analyse::Advice& advice) {
+void advice_object(Writer& out, const Job& job, const analyse::Advice& advice) {
   out("rule", advice.rule);
   out("ranks", advice.ranks);
   out("time_ns", advice.time_ns);
@@ -99,13 +99,13 @@ void write_advice(Writer& out, const Job& job, const analyse::Advice& advice) {
   write_site_name(out, advice.site ? job.sites[*advice.site] : analyse::Site());
 }
 
-void write_routine(Writer& out, const Job& /*job*/,
-                   const std::pair<const std::string, analyse::Figures>& routine) {
+void routine_object(Writer& out, const Job& /*job*/,
+                    const std::pair<const std::string, analyse::Figures>& routine) {
   out("routine", routine.first);
   analyse::Figures::fields(routine.second, out);
 }
 
-void write_site(Writer& out, const Job& /*job*/, const analyse::Site* site) {
+void site_object(Writer& out, const Job& /*job*/, const analyse::Site* site) {
   write_site_name(out, *site);
   out("truncated", site->truncated);
   out("kind", site->kind);
@@ -114,7 +114,7 @@ void write_site(Writer& out, const Job& /*job*/, const analyse::Site* site) {
   analyse::Figures::fields(site->figures, out);
 }
 
-void write_note(Writer& out, const Job& /*job*/, const analyse::Note& note) {
+void note_object(Writer& out, const Job& /*job*/, const analyse::Note& note) {
   out("text", note.text);
   out("ranks", note.ranks);
 }
@@ -138,14 +138,14 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     out("format", merged_format);
     out("run", run.id);
     out.key("jobs").array(run.jobs,
-                          [&](const Job& job) { out.object([&] { write_job(out, job); }); });
-    list("ranks", &Job::selected_ranks, write_rank);
-    list("findings", &Job::findings, write_finding);
-    list("pending", &Job::pending, write_pending);
-    list("advice", &Job::advice, write_advice);
-    list("routines", &Job::routines, write_routine);
-    list("sites", &Job::sites_by_time, write_site);
-    list("notes", &Job::notes, write_note);
+                          [&](const Job& job) { out.object([&] { job_object(out, job); }); });
+    list("ranks", &Job::selected_ranks, rank_object);
+    list("findings", &Job::findings, finding_object);
+    list("pending", &Job::pending, pending_object);
+    list("advice", &Job::advice, advice_object);
+    list("routines", &Job::routines, routine_object);
+    list("sites", &Job::sites_by_time, site_object);
+    list("notes", &Job::notes, note_object);
     out("suppressions", run.suppressions);
     out("unreadable", run.unreadable);
     out("other_runs", run.other_runs);

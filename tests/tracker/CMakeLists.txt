@@ -9,12 +9,12 @@ target_include_directories(tracker_test PRIVATE jumps)
 if(CMAKE_CROSSCOMPILING OR MPIREQ_SANITIZE)
   return()
 endif()
-set(sources arena handle_table lane ledger piles request sites watch)
-list(TRANSFORM sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/interpose/track/\\0.cpp")
+file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interpose/track/*.cpp")
 mpireq_unit_test(
   tracker_threads
-  SOURCES table_test.cpp ${sources}
+  SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/table_test.cpp" ${sources}
   LIBRARIES mpireq_tracker)
+mpireq_compile_by_folder(tracker_threads_test)
 target_compile_options(tracker_threads_test PRIVATE -fsanitize=thread)
 target_link_options(tracker_threads_test PRIVATE -fsanitize=thread)
 # Before version 13, g++'s runtime cannot start where the kernel randomises 32 bits of an address.
