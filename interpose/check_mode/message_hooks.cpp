@@ -192,7 +192,8 @@ void message_ended(const Call& call, MessageState& state, Ending ending, const M
   // A receive stays posted, or has taken its message, whatever error a wait gives.
   const bool stands =
       call.routine.is(trait::completes) && transfer.channel && transfer.channel->receives;
-  if (ending == Ending::unknown && !stands) doubt(state);
+  // One that ends in its creating call was complete at once, and can no longer be cancelled.
+  if (ending == Ending::unknown && !stands && call.routine.kind == 0) doubt(state);
   // MPICH leaves the status of an MPI_Isendrecv unset, and no status tells of two cancels.
   if (ending == Ending::completed && status && transfer.batch && !state.exchange) {
     int cancelled = 0;
