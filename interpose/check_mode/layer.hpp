@@ -34,6 +34,7 @@ struct Call {
 };
 
 inline const MPI_Status* unless_ignored(const MPI_Status* status) {
+  // NOLINTNEXTLINE(misc-redundant-expression): the standard lets the two differ
   return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE ? nullptr : status;
 }
 

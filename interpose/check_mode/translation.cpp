@@ -129,7 +129,8 @@ void Translation::clear_repeats(MPI_Request* given, MPI_Request value) const {
 
 void Translation::write_back(MPI_Request* given) {
   for (std::size_t index = 0; index < size_; ++index) {
-    const auto [request, fault] = slots_[index];
+    Request* request = slots_[index].request;
+    const Fault fault = slots_[index].fault;
     MPI_Request now = handles_[index];
     if (fault == Fault::repeated || (fault == Fault::stale && now != MPI_REQUEST_NULL)) continue;
     if (request && now != MPI_REQUEST_NULL && request->identity->is_token) {
