@@ -120,7 +120,7 @@ bool check_use(const track::Tally& by, Use use, const track::SharedValue& value)
   Accusation accusation =
       refusal(by, use, a_request("", format::request_noun(mpireq_kind_name(kind), false, false)));
   if (use == Use::free && completion_was_inspected) accusation.severity = Severity::warning;
-  record(std::move(accusation));
+  record(accusation);
   return false;
 }
 

@@ -30,8 +30,7 @@ const KnownStack& KnownStack::make(std::pmr::memory_resource& memory, const Rout
   return *stack;
 }
 
-[[gnu::no_sanitize("address", "thread")]] std::optional<StackWord> KnownStack::first_difference()
-    const {
+[[gnu::no_sanitize_address]] std::optional<StackWord> KnownStack::first_difference() const {
   const auto* frame = reinterpret_cast<const std::uintptr_t*>(caller_.frame);
   for (const Group* group = groups(); group != end_; ++group) {
 #pragma GCC unroll 4

@@ -28,7 +28,7 @@ class alignas(16) KnownStack {
 
   // These two need entered_by(). The first reads every place, so they must all be mapped still. Its
   // vectors and packed offsets take half the time that a branch on each word does.
-  [[gnu::no_sanitize("address", "thread")]] bool is_current(Caller caller) const {
+  [[gnu::no_sanitize_address]] bool is_current(Caller caller) const {
     const auto* frame = reinterpret_cast<const std::uintptr_t*>(caller.frame);
     const Group* group = groups();
     Pair difference{};

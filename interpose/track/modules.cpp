@@ -15,7 +15,7 @@ namespace {
 
 using runtime::Image;
 
-InternTable<Module, 8> modules;
+InternTable<Module, 8> all_modules;
 
 std::string without_deleted(std::string path) {
   constexpr std::string_view mark = " (deleted)";
@@ -38,7 +38,7 @@ std::string path_of(const Image& image) {
 
 Owner owner_of(const Image& image, std::string_view path) {
   if (image.contains(runtime::bits(mpi_library_address))) return Owner::mpi;
-  if (image.contains(runtime::bits(&modules))) return Owner::tool;
+  if (image.contains(runtime::bits(&all_modules))) return Owner::tool;
   const std::string_view name = path.substr(path.rfind('/') + 1);
   for (const char* prefix : {"mca_", "libmca_common_", "liboshmem."}) {
     if (name.starts_with(prefix)) return Owner::mpi;
@@ -65,7 +65,7 @@ const Module& module_of(const Image& image) {
     size = status.st_size;
     modified = status.st_mtim.tv_sec * std::uint64_t{1'000'000'000} + status.st_mtim.tv_nsec;
   }
-  return *Arena::publish(&modules.intern(runtime::hash(path, build_id, size, modified), [&] {
+  return *Arena::publish(&all_modules.intern(runtime::hash(path, build_id, size, modified), [&] {
     auto* module = arena.allocate<Module>();
     assign(module->path, path);
     assign(module->build_id, build_id);
@@ -84,7 +84,7 @@ std::string program_path() {
 }
 
 const Module& python_function(std::string_view file, std::string_view function) {
-  return *Arena::publish(&modules.intern(runtime::hash(file, function), [&] {
+  return *Arena::publish(&all_modules.intern(runtime::hash(file, function), [&] {
     auto* module = arena.allocate<Module>();
     assign(module->path, file);
     assign(module->function, function);

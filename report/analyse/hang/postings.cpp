@@ -11,8 +11,8 @@ using format::any;
 constexpr std::int64_t no_proof = -1;
 
 std::span<const Posting> from_source(const std::vector<Posting>& postings, std::int64_t source) {
-  const auto range = std::ranges::equal_range(postings, source, {}, &Posting::source);
-  return {range.begin(), range.end()};
+  return {std::ranges::lower_bound(postings, source, {}, &Posting::source),
+          std::ranges::upper_bound(postings, source, {}, &Posting::source)};
 }
 
 format::Peer traffic(const Rank& rank, std::int64_t peer) {
