@@ -13,6 +13,7 @@
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/rank.hpp"
+#include "report/format/descriptor.hpp"
 #include "report/format/read_state.hpp"
 #include "report/format/write_report.hpp"
 
@@ -42,9 +43,10 @@ std::string absolute(const std::string& path) {
 }
 
 // Above the descriptors that a program may take for granted: with its standard output closed, our
-// file would otherwise get that number, and its text.
+// file would otherwise get that number, and its text. No one else may write to it, whatever the
+// umask: the rank follows the pointers in its state.
 int create_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
   if (file < 0 || file > STDERR_FILENO) return file;
   const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   close(file);
@@ -55,7 +57,8 @@ int create_file(const std::string& path) {
 int create_unused(const std::string& folder) {
   const std::string first = files.stem;
   for (int attempt = 1; attempt < 10'000; files.stem = fmt::format("{}.{}", first, attempt++)) {
-    if (access(fmt::format("{}/{}.json", files.output, files.stem).c_str(), F_OK) == 0) continue;
+    const auto report = fmt::format("{}/{}.json", files.output, files.stem);
+    if (std::error_code absent; fs::exists(fs::symlink_status(report, absent))) continue;
     const int file = create_file(fmt::format("{}/{}.state", folder, files.stem));
     if (file >= 0 || errno != EEXIST) return file;
   }
@@ -65,7 +68,8 @@ int create_unused(const std::string& folder) {
 bool write_report(const std::string& folder, const format::RankReport& report) {
   try {
     fs::create_directories(folder);
-    format::create_atomically(fmt::format("{}/{}.json", folder, files.stem), to_json(report));
+    const format::Descriptor opened(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW);
+    format::create_atomically(files.stem + ".json", to_json(report), opened.number());
     return true;
   } catch (const std::system_error& error) {
     complain(fmt::format("cannot write a report in {}: {}", folder, error.code().message()));
@@ -144,7 +148,8 @@ bool write_final_report() {
   const runtime::Discreet discreet;
   const format::RankReport report = format::read_state(arena.segments(), true);
   if (files.reported) unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
-  files.reported = write_report(files.output, report);
+  // The slash follows a link, which the user may well name as the output folder.
+  files.reported = write_report(files.output + '/', report);
   if (files.reported && !files.state.empty()) unlink(files.state.c_str());
   return !report.findings.empty();
 }

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "report/format/descriptor.hpp"
 #include "report/format/state_reader.hpp"
 
 namespace mpireq::format {
@@ -71,11 +72,6 @@ RankReport read_header(const state::Header& header, bool alive) {
   return report;
 }
 
-struct OpenFile {
-  int descriptor;
-  ~OpenFile() { close(descriptor); }
-};
-
 }  // namespace
 
 RankReport read_state(const std::vector<std::span<const std::byte>>& segments, bool alive) {
@@ -128,22 +124,22 @@ RankReport read_state(std::span<const std::byte> file, bool alive) {
 }
 
 RankReport read_state_file(const std::string& path) {
-  const OpenFile file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
   struct stat status {};
-  if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) {
+  if (fstat(file.number(), &status) != 0) {
     throw std::system_error(errno, std::generic_category());
   }
   if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
   if (status.st_size > largest_state) throw std::runtime_error("it is past the limit of 16 GiB");
 
   flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  const bool alive = fcntl(file.descriptor, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  const bool alive = fcntl(file.number(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 
   // A copy, not a mapping: the file may shrink, and a running rank changes it.
   std::vector<std::byte> bytes(status.st_size);
   std::size_t filled = 0;
   while (filled < bytes.size()) {
-    const ssize_t got = read(file.descriptor, &bytes[filled], bytes.size() - filled);
+    const ssize_t got = read(file.number(), &bytes[filled], bytes.size() - filled);
     if (got < 0) throw std::system_error(errno, std::generic_category());
     if (got == 0) break;
     filled += got;

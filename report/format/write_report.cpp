@@ -68,10 +68,10 @@ bool write_all(int file, std::string_view content) {
   return true;
 }
 
-bool publish(const std::string& from, const std::string& to) {
+bool publish(int folder, const std::string& from, const std::string& to) {
   // NFS has no RENAME_NOREPLACE, and FAT has no links.
-  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0 ||
-         (errno != EEXIST && link(from.c_str(), to.c_str()) == 0);
+  return renameat2(folder, from.c_str(), folder, to.c_str(), RENAME_NOREPLACE) == 0 ||
+         (errno != EEXIST && linkat(folder, from.c_str(), folder, to.c_str(), 0) == 0);
 }
 
 }  // namespace
@@ -80,14 +80,14 @@ std::string to_json(const RankReport& report) {
   return encode(report).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void create_atomically(const std::string& path, std::string_view content) {
+void create_atomically(const std::string& path, std::string_view content, int folder) {
   const std::string temporary = fmt::format("{}.{}.tmp", path, getpid());
-  const int file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const int file = openat(folder, temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) throw std::system_error(errno, std::generic_category(), path);
   int error = write_all(file, content) ? 0 : errno;
   if (close(file) != 0 && error == 0) error = errno;
-  if (error == 0 && !publish(temporary, path)) error = errno;
-  unlink(temporary.c_str());
+  if (error == 0 && !publish(folder, temporary, path)) error = errno;
+  unlinkat(folder, temporary.c_str(), 0);
   if (error != 0) throw std::system_error(error, std::generic_category(), path);
 }
 

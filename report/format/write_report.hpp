@@ -1,6 +1,8 @@
 // Writes a rank's report as JSON.
 #pragma once
 
+#include <fcntl.h>
+
 #include <string>
 #include <string_view>
 
@@ -12,7 +14,7 @@ namespace mpireq::format {
 std::string to_json(const RankReport& report);
 
 // Creates `path` whole or not at all. Never follows a link there and never overwrites.
-// Throws std::system_error.
-void create_atomically(const std::string& path, std::string_view content);
+// A relative path starts from the open `folder`. Throws std::system_error.
+void create_atomically(const std::string& path, std::string_view content, int folder = AT_FDCWD);
 
 }  // namespace mpireq::format
