@@ -8,6 +8,8 @@ project(
 option(MPIREQ_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MPIREQ_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MPIREQ_WERROR "Treat compiler warnings as errors" OFF)
+option(MPIREQ_SANITIZE "Build with AddressSanitizer and UBSan (needs g++)" OFF)
+option(MPIREQ_FUZZ "Build the fuzzers in tests/fuzz (needs clang++)" OFF)
 set(MPIREQ_MPI_COMPILERS
     ""
     CACHE STRING "MPI C compiler wrappers to build back ends for (default: all that are found)")
@@ -32,6 +34,7 @@ set(MPIREQ_LIB_DIR "${PROJECT_BINARY_DIR}/lib")
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/mpi_libraries.cmake)
+include(scripts/cmake/sanitizers.cmake)
 
 add_subdirectory(include)
 add_subdirectory(report)

@@ -17,6 +17,13 @@ target_compile_options(mpireq PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions 
 target_link_libraries(mpireq PRIVATE $<BUILD_INTERFACE:mpireq_settings> ${CMAKE_DL_LIBS})
 target_link_options(mpireq PRIVATE -static-libstdc++ -static-libgcc
                     LINKER:--as-needed,--exclude-libs,ALL,-z,nodelete)
+if(MPIREQ_SANITIZE)
+  # The loader puts an auxiliary library before the one that names it, so preloading the front is
+  # enough to have the sanitizer's allocator come first.
+  execute_process(COMMAND "${CMAKE_CXX_COMPILER}" -print-file-name=libasan.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_link_options(mpireq PRIVATE "LINKER:--auxiliary=${runtime}")
+endif()
 set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_DIR}")
 
 # What needs no mpi.h is compiled once, for all back ends.
@@ -33,6 +40,11 @@ target_include_directories(mpireq_tracker SYSTEM
                            PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp check_mode/*.cpp)
+if(MPIREQ_SANITIZE)
+  # It reads a buffer as MPI would, also one that a faulty program has freed.
+  set_source_files_properties(check_mode/contents.cpp PROPERTIES COMPILE_OPTIONS
+                                                                 "-fno-sanitize=address;-O2")
+endif()
 foreach(mpi IN LISTS MPIREQ_MPIS)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
   set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"

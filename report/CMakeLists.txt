@@ -1,9 +1,5 @@
 add_subdirectory(format)
 
-find_package(CLI11 REQUIRED)
-find_package(simdjson REQUIRED)
-pkg_check_modules(MPIREQ_DW REQUIRED IMPORTED_TARGET libdw libelf)
-
 # Each folder includes only those before it.
 set(sources "")
 foreach(folder json load symbolize analyse analyse/hang analyse/matching render watch view)
@@ -18,3 +14,5 @@ target_link_libraries(
 set_target_properties(mpireq-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${MPIREQ_BIN_DIR}")
 add_subdirectory(html)
 mpireq_compile_by_folder(mpireq-view)
+# The fuzzers link all the rest.
+set_source_files_properties(view/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -5,6 +5,9 @@ find_package(PkgConfig REQUIRED)
 find_package(Python3 3.8 REQUIRED COMPONENTS Interpreter)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(simdjson REQUIRED)
+pkg_check_modules(MPIREQ_DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(MPIREQ_UNWIND REQUIRED IMPORTED_TARGET libunwind)
 pkg_check_modules(MPIREQ_XXHASH REQUIRED libxxhash>=0.8) # its header alone
 

@@ -9,6 +9,10 @@ function(mpireq_python_test name script)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}"
                                 ${test_ARGS})
   set(environment "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "TEST_BUILD=${PROJECT_BINARY_DIR}")
+  if(MPIREQ_SANITIZE)
+    # Launchers and MPI leak, some tests crash on purpose, and some preload another tool first.
+    list(APPEND environment "ASAN_OPTIONS=detect_leaks=0:handle_segv=0:verify_asan_link_order=0")
+  endif()
   if(test_MPI)
     list(APPEND environment "TEST_MPI=${test_MPI}")
     foreach(program CC FC LAUNCHER)
