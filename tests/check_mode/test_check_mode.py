@@ -42,9 +42,14 @@ class CheckTest(PreloadedTest):
 class Programs(CheckTest):
     def test_faults(self):
         source = HERE / "faults.cpp"
-        findings = self.findings(self.compile(source, "-w", "-fno-optimize-sibling-calls"))
+        # MPI copies from buffers that this program has freed, which a sanitizer would not allow.
+        findings = self.findings(self.compile(source, "-w", "-fno-optimize-sibling-calls"),
+                                 ASAN_OPTIONS=f"{job.SANITIZER_OPTIONS}:replace_intrin=0")
+        expected = marks(source, r"buffer-\w+|stale-handle|leak")
+        if job.SANITIZER_OPTIONS:  # Its operator delete does not call free.
+            expected -= {("buffer-freed", line) for line in marked_lines(source, "delete[] array")}
         self.assertEqual({(each["check"], line_in(source, each["stack"])) for each in findings},
-                         marks(source, r"buffer-\w+|stale-handle|leak"))
+                         expected)
         related = {(other["role"], line_in(source, other["stack"]))
                    for each in findings for other in each["related"]}
         self.assertEqual(marks(source, "created|completed|freed|other") - related, set())

@@ -1,5 +1,6 @@
 """Processes that have no MPI, and builds on machines that lack something."""
 
+import unittest
 from pathlib import Path
 
 from support import job
@@ -16,6 +17,7 @@ class WithoutMpiTest(PreloadedTest):
         self.assertEqual(set(self.folder.iterdir()), before)
         return result.stdout
 
+    @unittest.skipIf(job.SANITIZER_OPTIONS, "this build loads the sanitizers too")
     def test_process_gains_only_the_front(self):
         def files(maps):
             return {line.split(maxsplit=5)[5] for line in maps.splitlines() if "/" in line}

@@ -21,6 +21,7 @@ OPEN_MPI = MPI.startswith("openmpi")
 CC = os.environ.get("TEST_CC", "")
 FC = os.environ.get("TEST_FC", "")
 LAUNCHER = os.environ.get("TEST_LAUNCHER", "")
+SANITIZER_OPTIONS = os.environ.get("TEST_SANITIZER_OPTIONS", "")  # empty in an ordinary build
 LIMIT = 120  # seconds, for any one command
 
 
