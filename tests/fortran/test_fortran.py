@@ -53,11 +53,12 @@ class FortranTest(PreloadedTest):
         self.assertEqual(calls(view), {routine: 2 * count for routine, count in once.items()})
 
     def test_f08_without_ierror_and_the_older_module(self):
-        self.preloaded(self.program("mixed"))
+        self.preloaded(self.program("../cases/ok_fortran_mixed"))
         view = self.assert_clean({"irecv": 1, "isend": 1})
         self.assertEqual([rank["requests"]["completed"] for rank in view["ranks"]], [2, 2])
-        self.assert_created_at(view, places(HERE / "mixed.f90", "call MPI_Isend")
-                               | places(HERE / "mixed.f90", "call MPI_Irecv"))
+        source = HERE / "../cases/ok_fortran_mixed.f90"
+        self.assert_created_at(view, places(source, "call MPI_Isend")
+                               | places(source, "call MPI_Irecv"))
 
     def test_interleaved_sections_pass_the_buffer_checks(self):
         if "unsupported" in self.preloaded(self.program("sections"), MPIREQ_CHECK=1).stdout:
