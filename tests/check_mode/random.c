@@ -237,7 +237,10 @@ static void run(int seed) {
   for (int step = 0; step < STEPS; step++) {
     int slot = below(SLOTS), action = below(10);
     if (action < 7 && !transfers[slot].active) post(&transfers[slot], slot);
-    if (action == 7) complete((unsigned)(below(1 << SLOTS) & below(1 << SLOTS)));
+    if (action == 7) {
+      const int half = below(1 << SLOTS);
+      complete((unsigned)(half & below(1 << SLOTS)));
+    }
     if (action == 8) send_short_lived(0, 0);
     for (int i = 0; action == 9 && i < ARENA; i++)
       if (!readers[i] && !writers[i]) arena[i] = (char)below(256);

@@ -1,8 +1,8 @@
 // The three things that differ from one processor to another: the cycle counter, the front's jumps
 // and the remembered stack.
 #include <alloca.h>
-#include <execinfo.h>
 #include <gtest/gtest.h>
+#include <unwind.h>
 
 #include <map>
 #include <random>
@@ -56,7 +56,7 @@ TEST(CycleCounter, KeepsTimeWithTheClock) {
   EXPECT_LT(ticks * calibration.ns_per_tick(), 1.02 * most);
 }
 
-// Each site, with the return addresses that the C library's own unwinder found there.
+// Each site, with the return addresses that the compiler's own unwinder found there.
 std::map<const Tally*, std::vector<void*>> stack_of;
 std::map<std::vector<void*>, const Tally*> site_of;
 int recognised = 0;
@@ -67,8 +67,15 @@ int recognised = 0;
   recognised += tally != nullptr;
   if (!tally) tally = any_entrance(routine, MPIREQ_CALLER).tally;
 
-  std::vector<void*> stack(64);
-  stack.resize(backtrace(stack.data(), static_cast<int>(stack.size())));
+  std::vector<void*> stack;
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* found) {
+        if (auto* address = reinterpret_cast<void*>(_Unwind_GetIP(frame))) {
+          static_cast<std::vector<void*>*>(found)->push_back(address);
+        }
+        return _URC_NO_REASON;
+      },
+      &stack);
   // From the wrapper's caller on, to the default depth.
   stack.erase(stack.begin(), std::ranges::find(stack, __builtin_return_address(0)));
   stack.resize(std::min<std::size_t>(stack.size(), 16));
