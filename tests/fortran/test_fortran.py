@@ -19,12 +19,7 @@ class FortranTest(PreloadedTest):
                  self.built(HERE / "c_side.f90", "-c", *flags, name="interface.o"),
                  self.built(INCLUDE / "mpireq.f90", "-c", *flags, "-std=f2008", "-Wall", "-Wextra",
                             "-Werror", name="mpireq.o")]
-        try:
-            return self.built(HERE / f"{name}.f90", *flags, *parts)
-        except AssertionError as error:
-            if "created by a different version of GNU Fortran" in str(error):
-                self.skipTest("this gfortran cannot read this MPI's module files")
-            raise
+        return self.built(HERE / f"{name}.f90", *flags, *parts)
 
     def test_include_file_with_c_and_a_destructor(self):
         result = self.preloaded(self.program("include_file"))

@@ -1,5 +1,1 @@
-# Unwinding does not depend on the MPI, so one is enough.
-list(GET MPIREQ_MPIS 0 mpi)
-if(MPIREQ_MPI_${mpi}_LAUNCHER)
-  mpireq_python_test(stacks test_stacks.py MPI ${mpi})
-endif()
+mpireq_any_mpi_test(stacks test_stacks.py)

@@ -105,9 +105,12 @@ class JobTest(unittest.TestCase):
         compiler = compiler or ("g++" if cxx else "gcc")
         language = ["-std=c++20", "-DMPICH_SKIP_MPICXX", "-DOMPI_SKIP_MPICXX"] if cxx else []
         wrapper = FC if source.suffix.lower() in (".f", ".f90") else CC
-        self.execute([wrapper, "-O2", "-g", "-pthread", *language, f"-I{BUILD}/include", source,
-                      "-o", program, f"-Wl,-rpath,{Path(CC).parent.parent}/lib", *flags],
-                     env={"MPICH_CC": compiler, "OMPI_CC": compiler})
+        done = self.execute([wrapper, "-O2", "-g", "-pthread", *language, f"-I{BUILD}/include",
+                             source, "-o", program, f"-Wl,-rpath,{Path(CC).parent.parent}/lib",
+                             *flags], status=None, env={"MPICH_CC": compiler, "OMPI_CC": compiler})
+        if "created by a different version of GNU Fortran" in done.stderr:
+            self.skipTest("this gfortran cannot read this MPI's module files")
+        self.assertEqual(done.returncode, 0, f"{done.args}\n{done.stderr}")
         return program
 
     def tracked(self, program, *arguments, ranks=2, options=()):

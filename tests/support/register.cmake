@@ -35,6 +35,16 @@ function(mpireq_mpi_test name script)
   endforeach()
 endfunction()
 
+# mpireq_any_mpi_test(NAME SCRIPT ...): for what does not depend on the MPI, on the first alone.
+function(mpireq_any_mpi_test name script)
+  foreach(mpi IN LISTS MPIREQ_MPIS)
+    if(MPIREQ_MPI_${mpi}_LAUNCHER)
+      mpireq_python_test(${name} ${script} MPI ${mpi} ${ARGN})
+      return()
+    endif()
+  endforeach()
+endfunction()
+
 # mpireq_unit_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program.
 function(mpireq_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")

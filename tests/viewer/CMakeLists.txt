@@ -2,7 +2,7 @@ foreach(part merging bad_input output suppressions advice documents)
   mpireq_python_test(viewer.${part} test_${part}.py)
 endforeach()
 
-mpireq_mpi_test(viewer.symbols test_symbols.py)
+mpireq_any_mpi_test(viewer.symbols test_symbols.py)
 
 mpireq_unit_test(
   viewer_names
