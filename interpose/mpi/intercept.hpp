@@ -49,7 +49,8 @@ inline int keeping_frame(int result) {
 }
 
 // Without a tally after a fault.
-[[gnu::noinline]] inline track::Entrance enter(const Routine& routine, Caller caller) {
+[[gnu::noinline, gnu::flatten]] inline track::Entrance enter(const Routine& routine,
+                                                             Caller caller) {
   track::Entrance entrance;
   guarded([&] { entrance = track::any_entrance(routine, caller); });
   return entrance;

@@ -48,6 +48,9 @@ class alignas(16) KnownStack {
   std::uintptr_t highest_place() const { return highest_place_; }
   Tally& tally() const { return *tally_; }
 
+  // The stack that last took this one's place among the recent ones.
+  mutable const KnownStack* successor = nullptr;
+
  private:
   using Pair [[gnu::vector_size(16)]] = std::uintptr_t;
   // Four words. The offsets count words up from the wrapper's frame, two to an element.

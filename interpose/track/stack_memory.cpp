@@ -31,6 +31,7 @@ void StackMemory::note_recent(const KnownStack& stack) {
   const Caller caller = stack.caller();
   if (stack.tally().counted && !stack.tally().from_python && caller.frame >= bottom_ &&
       stack.highest_place() < top_) {
+    if (const KnownStack* last = recent_[place(caller)]) last->successor = &stack;
     recent_[place(caller)] = &stack;
   }
 }
@@ -47,6 +48,15 @@ Tally* StackMemory::search(const Routine& routine, Caller caller) {
     forget();
     modules.clear();
     forget_unwind_tables();
+  }
+  // A helper's callers tend to come in the same order each time round.
+  const KnownStack* last = recent_[place(caller)];
+  if (const KnownStack* next = last ? last->successor : nullptr;
+      next && next->entered_by(routine, caller) && next->highest_place() < top_ &&
+      next->is_current(caller)) {
+    __builtin_prefetch(next->successor);
+    recent_[place(caller)] = next;
+    return &next->tally();
   }
   std::uint64_t key = runtime::hash(caller.return_address, caller.frame, &routine);
   for (auto found = stacks_.find(key); found != stacks_.end(); found = stacks_.find(key)) {
