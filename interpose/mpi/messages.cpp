@@ -41,7 +41,6 @@ int partitioned(const Routine& routine, Caller caller, const Message& arguments,
     if (!request) return;
     request->extra[0] = arguments.partitions;
     request->extra[1] = 0;
-    delete[] request->ready;
     request->ready = new std::atomic<std::uint64_t>[arguments.partitions / 64 + 1]();
   });
 }

@@ -1,7 +1,5 @@
 #include "interpose/mpi/requests.hpp"
 
-#include <utility>
-
 namespace mpireq::mpi {
 
 using checks::Use;
@@ -37,7 +35,7 @@ int free_request(const Routine& routine, Caller caller, const Requests& argument
     const track::Entry entry = (*watch)[0];
     if (track::Request* request = entry.request()) {
       count(*request);
-      delete[] std::exchange(request->ready, nullptr);
+      delete[] request->ready;
       track::retire(scope.lane, *request);
     } else if (entry.is_shared() && !track::retire_shared(scope.lane, scope.tally, entry.shared(),
                                                           arguments.handles, count)) {

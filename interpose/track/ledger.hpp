@@ -49,6 +49,7 @@ inline Request& enter_own(Lane& lane, Tally& tally, std::uint64_t handle, Handle
                           state::Status status, std::uint16_t flags = 0) {
   Request& request = new_record(lane, tally, handle, flags);
   request.own = {nullptr, tally.memo[0].traffic};
+  request.ready = nullptr;
   enter(request, slot, status);
   return request;
 }

@@ -26,13 +26,15 @@ struct Request : state::Request {
     const void* variable;  // that MPI wrote the handle to
   };
 
-  Request* next = nullptr;  // the newer one in its pile, or the next free one
-  std::uint64_t born = 0;   // ticks, if its lifetime is being sampled
+  union {
+    Request* next = nullptr;            // the newer one in its pile, or the next free one
+    std::atomic<std::uint64_t>* ready;  // of its own: a bit for each partition, if it has any
+  };
+  std::uint64_t born = 0;  // ticks, if its lifetime is being sampled
   union {
     OfItsOwn own{};
     InPile piled;
   };
-  std::atomic<std::uint64_t>* ready = nullptr;  // of a partitioned send: a bit for each partition
 
   // The tallies belong to the tracker; the layout's pointer is const only for readers.
   Tally& creator() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally)); }

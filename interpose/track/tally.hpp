@@ -51,11 +51,11 @@ struct Tally : state::Tally {
   bool from_python = false;
   Relaxed<std::int64_t> live;  // of those created here, less those that this thread has taken back
 
-  // A quick call is not worth two readings of the clock. A site is timed at every call until it
-  // has been quick 64 times in a row, and then at about one call in 64.
+  // A quick call is not worth two readings of the clock. Each timed call adds a microsecond to the
+  // site's debt and takes its own time off. At a debt of 64, only about one call in 64 is timed.
   std::uint32_t until_timed = 1;
   std::uint32_t skipped = 0;
-  std::uint32_t quick_in_a_row = 0;
+  std::uint32_t debt_ticks = 0;
 
   std::array<Memo, 2> memo;
   IdleCalls idle;
@@ -65,11 +65,11 @@ struct Tally : state::Tally {
 
   // Returns the ticks that this sample stands for, the untimed calls before it included.
   std::uint64_t take_sample(std::uint64_t ticks, std::uint64_t now) {
-    const std::uint64_t quick = runtime::ticks_per_microsecond;
-    const std::uint64_t total = ticks + skipped * std::min(ticks, quick);
-    quick_in_a_row = ticks < quick ? std::min(quick_in_a_row + 1, 64U) : 0;
+    const std::uint64_t microsecond = runtime::ticks_per_microsecond;
+    const std::uint64_t total = ticks + skipped * std::min(ticks, 16 * microsecond);
+    debt_ticks = std::min(runtime::span(ticks, debt_ticks + microsecond), 64 * microsecond);
     // The gap varies, so that it cannot fall in step with a pattern of the program's.
-    skipped = quick_in_a_row < 64 ? 0 : 32 + (now * 0x9e37'79b9'7f4a'7c15 >> 58);
+    skipped = debt_ticks < 64 * microsecond ? 0 : 32 + (now * 0x9e37'79b9'7f4a'7c15 >> 58);
     until_timed = skipped + 1;
     return total;
   }
