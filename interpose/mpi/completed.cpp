@@ -162,7 +162,7 @@ bool finish(const Call& call, Watch& watch, const MPI_Request* handles, std::siz
   const std::uint64_t ticks = call.timing.charged + watch.unpaid_ticks;
   std::size_t at = 0;
   if (usually(call.site_tally().counted) && is_shared_evenly(ticks, positions.count)) {
-    track::Lane& lane = *track::this_lane;
+    track::Lane& lane = *call.site_tally().lane;
     const std::uint64_t even = ticks / positions.count;
     while (finish_usual(lane, watch, handles, positions[at], {even, even})) {
       if (++at < positions.count) continue;

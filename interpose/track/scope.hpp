@@ -65,10 +65,10 @@ class Scope {
     call.tally = &tally;
     lane.calls += counted();
     call.busy = frame_;
-    if (routine.is(state::trait::blocks)) {
+    if (routine.is(state::trait::blocks) || (!usual && tally.until_timed == 1)) {
       began = runtime::ticks();
-    } else if (--tally.until_timed == 0 && !usual) {
-      began = runtime::ticks();
+    } else {
+      --tally.until_timed;
     }
   }
 

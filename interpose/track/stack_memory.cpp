@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/tally.hpp"
@@ -16,9 +18,11 @@ void StackMemory::attach() {
     pthread_attr_getstack(&attributes, &bottom, &size);
     pthread_attr_destroy(&attributes);
   }
-  bottom_ = runtime::bits(bottom);
-  if (top_ != bottom_ + size) forget_recent();
-  top_ = bottom_ + size;
+  const std::uintptr_t top = runtime::bits(bottom) + size;
+  if (top != top_) forget_recent();
+  top_ = top;
+  // A stack with no limit is said to reach down to the heap, which may yet grow.
+  bottom_ = top - std::min(size, std::size_t{1} << 30);
 }
 
 void StackMemory::forget_recent() {
