@@ -90,14 +90,15 @@ class HangTest(job.JobTest):
         return out, err
 
     def signal_ranks(self, report, number=signal.SIGKILL):
-        """Leaves it to the launcher to clear up after them."""
+        """Does not wait for the launcher: Open MPI's may hang if a rank dies in MPI_Finalize."""
         for rank in report["ranks"]:
             try:
                 os.kill(rank["pid"], number)
             except ProcessLookupError:
                 pass
-        self.job.communicate(timeout=job.LIMIT)
-        return self.final_report()
+        report = self.final_report()
+        job.kill_tree(self.job)
+        return report
 
     def final_report(self):
         """A launcher may return before its ranks are gone."""
