@@ -59,7 +59,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory(prefix="mpireq-scale-") as name:
             generate(Path(name, "run"), ranks)
             for form in arguments.formats:
-                cost = measure(arguments.viewer, Path(name, "run"), Path(name, f"output.{form}"))
+                output = Path(name, f"output.{form}")
+                cost = min(measure(arguments.viewer, Path(name, "run"), output) for _ in range(3))
                 base = smallest.setdefault(form, cost)
                 growth = (cost.seconds / base.seconds / scale, cost.mib / base.mib / scale)
                 missed = misses(form, cost, *growth)
