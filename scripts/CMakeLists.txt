@@ -15,6 +15,6 @@ list(SORT mpis COMPARE NATURAL ORDER DESCENDING)
 list(APPEND mpis ${MPIREQ_MPIS})
 list(GET mpis 0 mpi)
 list(TRANSFORM MPIREQ_MPI_${mpi}_CFLAGS REPLACE "^-I" "-isystem" OUTPUT_VARIABLE flags)
-list(APPEND flags -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX)
+list(APPEND flags -DMPICH_SKIP_MPICXX -DOMPI_SKIP_MPICXX=) # as Boost.MPI defines it
 list(JOIN flags "\n" flags)
 file(WRITE "${PROJECT_BINARY_DIR}/test_program_flags.txt" "${flags}\n")

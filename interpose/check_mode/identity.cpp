@@ -31,7 +31,7 @@ int empty_status(void* /*state*/, MPI_Status* status) {
   return library.Status_set_elements(status, MPI_BYTE, 0);
 }
 
-int refuse(void* /*state*/, MPI_Status* /*status*/) {
+[[maybe_unused]] int refuse(void* /*state*/, MPI_Status* /*status*/) {
   runtime::say("a request was handed to MPI past mpireq, which --check cannot allow");
   return MPI_ERR_REQUEST;
 }
