@@ -100,7 +100,7 @@ void advise(Job& job) {
     for (const auto rule : std::array{waited_at_once, repeated_message, polling}) {
       auto advice = rule(job, *site);
       if (!advice || advice->time_ns < least_stake_ns) continue;
-      advice->site = static_cast<SiteId>(site - job.sites.data());
+      advice->site = job.id_of(site);
       for (const RankShare& share : site->figures.by_rank) advice->ranks.push_back(share.rank);
       job.advice.push_back(std::move(*advice));
     }

@@ -28,9 +28,9 @@ SiteId JobMerger::intern(const format::Site& site, symbolize::Stack& stack) {
   return id;
 }
 
-Membership JobMerger::intern(format::Communicator communicator, const Rank& rank) {
+Membership JobMerger::intern(format::Communicator communicator) {
   Membership membership{.collectives = std::exchange(communicator.collectives, 0)};
-  if (const auto site = std::exchange(communicator.site, {})) membership.site = rank.sites[*site];
+  communicator.site.reset();
   auto& shared = communicators_[fmt::format(
       "{}\n{}\n{}\n{}\n{}{}", communicator.id, communicator.name, communicator.type,
       communicator.ranks.size(), bytes_of(communicator.ranks), bytes_of(communicator.remote))];
@@ -98,7 +98,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
     rank.sites.push_back(intern(bulk.sites[index], stacks[index]));
   }
-  for (auto& one : bulk.communicators) rank.communicators.push_back(intern(std::move(one), rank));
+  for (auto& one : bulk.communicators) rank.communicators.push_back(intern(std::move(one)));
 
   if (selected) {
     add_totals(rank.report);
@@ -115,8 +115,9 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
 
 Job JobMerger::finish(const RankFilter& filter) && {
   for (std::int64_t number = 0; number < job_.size; ++number) {
-    if (filter.contains(number) && job_.find_rank(number) == nullptr)
+    if (filter.contains(number) && job_.find_rank(number) == nullptr) {
       job_.missing.push_back(number);
+    }
   }
   return std::move(job_);
 }

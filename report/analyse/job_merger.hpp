@@ -24,7 +24,7 @@ class JobMerger {
 
  private:
   SiteId intern(const format::Site& site, symbolize::Stack& stack);
-  Membership intern(format::Communicator communicator, const Rank& rank);
+  Membership intern(format::Communicator communicator);
   void add_totals(const format::RankReport& report);
   void add_finding(const Rank& rank, const format::Finding& finding);
   void add_note(const Rank& rank, const std::string& text);

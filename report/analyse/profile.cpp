@@ -50,8 +50,9 @@ void Figures::add(std::int64_t rank, const format::Site& site) {
 
 std::map<std::uint64_t, std::uint64_t> Figures::histogram() const {
   std::map<std::uint64_t, std::uint64_t> buckets;
-  for (const auto& [least, count] : sizes)
+  for (const auto& [least, count] : sizes) {
     buckets[std::strtoull(least.c_str(), nullptr, 10)] += count;
+  }
   return buckets;
 }
 

@@ -18,7 +18,6 @@ using SiteId = std::uint32_t;
 struct Membership {
   // One copy for all members. Its `site` and `collectives` are unset: they differ by rank.
   std::shared_ptr<const format::Communicator> communicator;
-  std::optional<SiteId> site;
   std::uint64_t collectives = 0;
 };
 
@@ -35,6 +34,7 @@ struct Rank {
 
   std::int64_t number() const { return report.rank; }
   bool finalized() const { return report.end == "finalized"; }
+  bool running() const { return report.end == "running"; }
 };
 
 // What some operations have in common. Where they differ, a member is empty.

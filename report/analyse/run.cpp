@@ -29,6 +29,20 @@ std::vector<const Site*> Job::sites_by_time() const {
   return result;
 }
 
+std::vector<const Site*> Job::sites_by_cost() const {
+  auto result = sites_by_time();
+  std::ranges::stable_sort(result, std::greater(), [](const Site* site) {
+    return site->figures.time_ns + (site->requests ? site->requests->wait_ns : 0);
+  });
+  return result;
+}
+
+bool Job::running() const { return std::ranges::any_of(ranks, &Rank::running); }
+
+std::size_t Job::count_findings(format::Severity severity) const {
+  return std::ranges::count(findings, severity, &Finding::severity);
+}
+
 void Job::add_finding(Finding finding) {
   const bool wanted = std::any_of(finding.ranks.begin(), finding.ranks.end(), [&](auto number) {
     const Rank* rank = find_rank(number);
@@ -49,9 +63,7 @@ void Job::add_finding(Finding finding) {
 
 std::uint64_t Run::count_findings(format::Severity severity) const {
   std::uint64_t count = 0;
-  for (const Job& job : jobs) {
-    for (const Finding& finding : job.findings) count += finding.severity == severity ? 1 : 0;
-  }
+  for (const Job& job : jobs) count += job.count_findings(severity);
   return count;
 }
 

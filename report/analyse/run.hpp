@@ -66,8 +66,13 @@ struct Job {
   const Site& site_of(const Rank& rank, format::Index index) const {
     return sites[rank.sites[index]];
   }
+  SiteId id_of(const Site* site) const { return static_cast<SiteId>(site - sites.data()); }
   std::vector<const Rank*> selected_ranks() const;
   std::vector<const Site*> sites_by_time() const;  // those of the selected ranks, the most first
+  // The same, with the waits for a site's requests: a creating call is cheap in itself.
+  std::vector<const Site*> sites_by_cost() const;
+  bool running() const;  // any of its ranks
+  std::size_t count_findings(format::Severity severity) const;
 
   // Merges it into one with the same check and stack. Drops it if it is on no selected rank.
   void add_finding(Finding finding);

@@ -52,9 +52,8 @@ struct SiteRequests {
   std::uint64_t live = 0;
   std::uint64_t peak_live = 0;
 
-  std::uint64_t wait_ns =
-      0;                    // the time of waits and tests, shared among the requests they completed
-  std::uint64_t polls = 0;  // tests that were given one of them and completed nothing
+  std::uint64_t wait_ns = 0;  // of waits and tests, shared among the requests that they completed
+  std::uint64_t polls = 0;    // tests that were given one of them and completed nothing
 
   // Sums over a sample of the completed operations.
   std::uint64_t samples = 0;

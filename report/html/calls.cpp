@@ -2,18 +2,11 @@
 #include <algorithm>
 
 #include "report/html/sheet.hpp"
+#include "report/render/text_stack.hpp"
 #include "report/symbolize/frames.hpp"
 #include "report/symbolize/names.hpp"
 
 namespace mpireq::html {
-namespace {
-
-std::string place_of(const symbolize::Location& frame) {
-  return frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line)
-                         : fmt::format("{}+{:#x}", frame.module, frame.offset);
-}
-
-}  // namespace
 
 void write_calls(Sheet& sheet) {
   auto& out = sheet.out;
@@ -31,7 +24,7 @@ void write_calls(Sheet& sheet) {
     out("name", symbolize::short_name(frame->function));
     out("function", frame->function);
     out("module", frame->module);
-    out("place", place_of(*frame));
+    out("place", render::place_of(*frame));
     out("line", frame->line);
     out("source", source);
   });

@@ -1,6 +1,4 @@
 // The rows of the table, from which the page also builds the flame graph.
-#include <algorithm>
-
 #include "report/html/sheet.hpp"
 #include "report/render/facts.hpp"
 
@@ -23,19 +21,11 @@ void write_figures(Sheet& sheet, const analyse::Figures& figures) {
   out("by_bin", by_bin);
 }
 
-std::uint64_t waited_ns(const analyse::Site* site) {
-  return site->requests ? site->requests->wait_ns : 0;
-}
-
 }  // namespace
 
 void write_profile(Sheet& sheet) {
   auto& out = sheet.out;
-  // A creating call is cheap; its cost is the waiting that follows.
-  auto sites = sheet.job.sites_by_time();
-  std::ranges::stable_sort(sites, std::greater(), [](const auto* site) {
-    return site->figures.time_ns + waited_ns(site);
-  });
+  const auto sites = sheet.job.sites_by_cost();
   sheet.list("sites", sheet.first(sites, most_rows, "call sites, those with the least time"),
              [&](const analyse::Site* site) {
                out("call", sheet.calls.number(site));

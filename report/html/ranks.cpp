@@ -104,8 +104,9 @@ void write_timeline(Sheet& sheet) {
 void write_ranks(Sheet& sheet) {
   const auto late = analyse::find_lateness(sheet.job).value_or(analyse::Lateness()).ranks;
   std::vector<analyse::RankList> bins;
-  for (std::size_t bin = 0; bin < sheet.bins.size(); ++bin)
+  for (std::size_t bin = 0; bin < sheet.bins.size(); ++bin) {
     bins.push_back(sheet.bins.ranks_in(bin));
+  }
   sheet.out("bin_width", sheet.bins.width());
   sheet.list("bins", bins, [&](const auto& ranks) { write_bin(sheet, ranks, late); });
   write_traffic(sheet);

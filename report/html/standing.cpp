@@ -1,6 +1,5 @@
 // Where the ranks of an unfinished job stood: the nodes and the edges of the wait-for graph.
-#include <algorithm>
-
+#include "report/analyse/hang/wording.hpp"
 #include "report/html/sheet.hpp"
 
 namespace mpireq::html {
@@ -12,13 +11,12 @@ constexpr std::size_t most_requests = 8;
 void write_place(Sheet& sheet, const analyse::Place& place) {
   auto& out = sheet.out;
   out("ranks", analyse::name_ranks(place.ranks));
-  out("count", place.ranks.size());
   out("role", name(place.role));
   out("state", place.state);
   if (place.site) out("call", sheet.call(*place.site));
   out("arguments", describe(place.arguments, 1));
   out("idle_ns", place.idle_ns);
-  out("waits_for", place.waits_for.empty() ? "" : analyse::name_ranks(place.waits_for));
+  out("waits_for", place.waits_for.empty() ? "" : name_awaited(place));
   out("any_of", place.any_of && place.waits_for.size() > 1);
   out.key("edges").array(place.waits_for_places, [&](std::size_t target) {
     if (target < most_places) out.value(target);

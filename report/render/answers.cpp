@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <map>
 
 #include "report/analyse/balance.hpp"
 #include "report/analyse/words.hpp"
@@ -58,9 +58,7 @@ std::string tally(std::size_t errors, std::size_t warnings) {
 }
 
 Answer is_anything_wrong(const Job& job) {
-  const auto errors = static_cast<std::size_t>(std::count_if(
-      job.findings.begin(), job.findings.end(),
-      [](const auto& finding) { return finding.severity == format::Severity::error; }));
+  const auto errors = job.count_findings(format::Severity::error);
   std::map<std::string, analyse::RankList> ends;
   for (const auto* rank : job.selected_ranks()) {
     if (!rank->finalized()) ends[how_it_ended(rank->report, job.ended)].push_back(rank->number());

@@ -4,6 +4,7 @@
 #include "report/analyse/words.hpp"
 #include "report/render/csv_row.hpp"
 #include "report/render/formats.hpp"
+#include "report/render/text_stack.hpp"
 #include "report/symbolize/frames.hpp"
 
 namespace mpireq::render {
@@ -16,9 +17,7 @@ std::string flatten(const symbolize::Stack& stack) {
   std::vector<std::string> frames;
   frames.reserve(stack.size());
   for (const auto* frame : stack) {
-    const std::string place = frame->line != 0
-                                  ? fmt::format("{}:{}", frame->file, frame->line)
-                                  : fmt::format("{}+{:#x}", frame->module, frame->offset);
+    const std::string place = place_of(*frame);
     frames.push_back(frame->function.empty() ? place : frame->function + " at " + place);
   }
   return fmt::format("{}", fmt::join(frames, " | "));
@@ -27,7 +26,10 @@ std::string flatten(const symbolize::Stack& stack) {
 CsvRow row_at(std::string_view record, const Job& job, std::optional<analyse::SiteId> id,
               const std::optional<analyse::Arguments>& arguments = {}) {
   CsvRow row(record, job.id);
-  if (arguments) row.add (*arguments)("bytes", "")("message_bytes", arguments->bytes);
+  if (arguments) {
+    row.add(*arguments);
+    row("bytes", "")("message_bytes", arguments->bytes);  // `bytes` is for sums
+  }
   if (!id) return row;
   const analyse::Site& site = job.sites[*id];
   row("site", *id)("routine", site.routine)("kind", site.kind)("stack", flatten(site.stack));
@@ -79,7 +81,7 @@ void profile_rows(std::FILE* file, const Job& job) {
     CsvRow("routine", job.id)("routine", routine).add(figures).write(file);
   }
   for (const analyse::Site* site : job.sites_by_time()) {
-    const auto id = static_cast<analyse::SiteId>(site - job.sites.data());
+    const auto id = job.id_of(site);
     auto row = row_at("site", job, id, site->arguments).add(site->figures);
     if (site->requests) row.add(*site->requests);
     row.write(file);

@@ -14,11 +14,6 @@ using json::Writer;
 
 constexpr int merged_format = 1;
 
-void write_site_name(Writer& out, const analyse::Site& site) {
-  out("routine", site.routine);
-  out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
-}
-
 void job_object(Writer& out, const Job& job) {
   out("job", job.id);
   out("size", job.size);
@@ -65,12 +60,12 @@ void finding_object(Writer& out, const Job& job, const analyse::Finding& finding
   out("hint", finding.hint);
   out("kind", finding.kind);
   out("arguments", finding.arguments);
-  write_site_name(out, job.sites[finding.site]);
+  write_call(out, job, finding.site);
   out.key("related").array(finding.related, [&](const analyse::Related& related) {
     out.object([&] {
       out("role", related.role);
       out("ranks", related.ranks.empty() ? finding.ranks : related.ranks);
-      write_site_name(out, job.sites[related.site]);
+      write_call(out, job, related.site);
     });
   });
   out.key("variants").array(finding.variants, [&](const analyse::Variant& variant) {
@@ -87,7 +82,7 @@ void pending_object(Writer& out, const Job& job, const analyse::Pending& pending
   out("ranks", pending.ranks);
   out("count", pending.count);
   out("arguments", pending.arguments);
-  write_site_name(out, job.sites[pending.site]);
+  write_call(out, job, pending.site);
 }
 
 void advice_object(Writer& out, const Job& job, const analyse::Advice& advice) {
@@ -96,7 +91,7 @@ void advice_object(Writer& out, const Job& job, const analyse::Advice& advice) {
   out("time_ns", advice.time_ns);
   out("message", advice.message);
   out("hint", advice.hint);
-  write_site_name(out, advice.site ? job.sites[*advice.site] : analyse::Site());
+  write_call(out, job, advice.site);
 }
 
 void routine_object(Writer& out, const Job& /*job*/,
@@ -105,8 +100,8 @@ void routine_object(Writer& out, const Job& /*job*/,
   analyse::Figures::fields(routine.second, out);
 }
 
-void site_object(Writer& out, const Job& /*job*/, const analyse::Site* site) {
-  write_site_name(out, *site);
+void site_object(Writer& out, const Job& job, const analyse::Site* site) {
+  write_call(out, job, job.id_of(site));
   out("truncated", site->truncated);
   out("kind", site->kind);
   out("arguments", site->arguments);

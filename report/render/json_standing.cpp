@@ -6,13 +6,6 @@ namespace {
 using analyse::Job;
 using json::Writer;
 
-void write_call(Writer& out, const Job& job, std::optional<analyse::SiteId> id) {
-  static const analyse::Site none;
-  const analyse::Site& site = id ? job.sites[*id] : none;
-  out("routine", site.routine);
-  out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
-}
-
 void write_place(Writer& out, const Job& job, const analyse::Place& place) {
   out("ranks", place.ranks);
   out("role", name(place.role));
@@ -44,6 +37,13 @@ void write_near_miss(Writer& out, const Job& job, const analyse::NearMiss& miss)
 }
 
 }  // namespace
+
+void write_call(Writer& out, const Job& job, std::optional<analyse::SiteId> id) {
+  static const analyse::Site none;
+  const analyse::Site& site = id ? job.sites[*id] : none;
+  out("routine", site.routine);
+  out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
+}
 
 void write_standing(Writer& out, const Job& job) {
   const analyse::Standing& standing = job.standing;

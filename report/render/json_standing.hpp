@@ -1,4 +1,4 @@
-// The members of a job's "standing" in the merged JSON. docs/hangs.md has their schema.
+// The parts of the merged JSON that tell of an unfinished job. docs/hangs.md has their schema.
 #pragma once
 
 #include "report/analyse/run.hpp"
@@ -6,6 +6,10 @@
 
 namespace mpireq::render {
 
+// The members `routine` and `stack`, which are empty without a site.
+void write_call(json::Writer& out, const analyse::Job& job, std::optional<analyse::SiteId> id);
+
+// The members of "standing".
 void write_standing(json::Writer& out, const analyse::Job& job);
 
 }  // namespace mpireq::render

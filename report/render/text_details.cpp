@@ -10,24 +10,14 @@
 #include "report/render/text_stack.hpp"
 
 namespace mpireq::render {
-namespace {
 
 using analyse::duration;
 using analyse::percent;
 using analyse::ratio;
 
-// A creating call is cheap; its cost is the waiting that follows.
-std::uint64_t cost(const analyse::Site* site) {
-  return site->figures.time_ns + (site->requests ? site->requests->wait_ns : 0);
-}
-
-}  // namespace
-
 void write_details(Page& page, const analyse::Job& job, const Settings& settings) {
   if (!settings.details) return;
-  auto sites = job.sites_by_time();
-  std::stable_sort(sites.begin(), sites.end(),
-                   [](const auto* left, const auto* right) { return cost(left) > cost(right); });
+  const auto sites = job.sites_by_cost();
   for (const auto* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
     const auto& figures = site->figures;
     page.gap();

@@ -60,8 +60,9 @@ void write_ranks(Page& page, const analyse::Job& job, const Settings& settings) 
   if (ranks.size() < 2) return;
   Table table("Ranks, from the least time in MPI to the most",
               {"in MPI", "in waits", "requests", "of run", ""}, "ranks");
-  if (ranks.size() > settings.top)
+  if (ranks.size() > settings.top) {
     table.explain("ranks with like times share a row, which gives their mean");
+  }
   for (const auto& entry : bands_of(ranks, settings.top)) {
     const Band& band = entry.second;
     const std::size_t count = band.ranks.size();

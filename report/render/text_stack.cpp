@@ -30,14 +30,17 @@ void write_source(Page& page, const Location& frame) {
 
 }  // namespace
 
+std::string place_of(const Location& frame) {
+  return frame.line != 0 ? fmt::format("{}:{}", frame.file, frame.line)
+                         : fmt::format("{}+{:#x}", frame.module, frame.offset);
+}
+
 std::string name_frame(const Location& frame, std::size_t width) {
   std::string function = symbolize::short_name(frame.function);
   std::string file = frame.file;
   const auto place = [&] {
-    if (frame.line != 0)
-      return fmt::format("{}{}:{}", function.empty() ? "" : " at ", file, frame.line);
-    const std::string address = fmt::format("{}+{:#x}", frame.module, frame.offset);
-    return function.empty() ? address : fmt::format(" ({})", address);
+    if (frame.line == 0) return function.empty() ? place_of(frame) : " (" + place_of(frame) + ")";
+    return fmt::format("{}{}:{}", function.empty() ? "" : " at ", file, frame.line);
   };
   const auto too_wide = [&] { return columns(function) + columns(place()) > width; };
   // What is left of a path must not pass for a whole one.

@@ -11,6 +11,9 @@
 
 namespace mpireq::render {
 
+// "src/halo.c:42", or "app+0x11a9".
+std::string place_of(const symbolize::Location& frame);
+
 // "exchange at src/halo.c:42", or "exchange (app+0x11a9)". To fit, it gives up the file's folders
 // and then the function's scopes, but never the line.
 std::string name_frame(const symbolize::Location& frame, std::size_t width);

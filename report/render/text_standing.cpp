@@ -89,10 +89,8 @@ void write_standing(Page& page, const analyse::Job& job, const Settings& setting
   const analyse::Standing& standing = job.standing;
   if (standing.places.empty()) return;
   page.gap();
-  const bool running = std::ranges::any_of(
-      job.ranks, [](const analyse::Rank& rank) { return rank.report.end == "running"; });
   page.labelled(0,
-                fmt::format("Where the ranks {}{}", running ? "are" : "were",
+                fmt::format("Where the ranks {}{}", job.running() ? "are" : "were",
                             standing.summary.empty() ? "" : ": "),
                 Style::bold, standing.summary);
   const std::size_t shown = std::min(standing.places.size(), settings.top);

@@ -68,10 +68,7 @@ std::string command_for(const analyse::Run& run, const Options& options) {
     command += fmt::format(" {}{}", option, shell_word(short_path(path)));
   };
   if (!run.other_runs.empty()) command += fmt::format(" --run={}", run.id);
-  const bool running = std::any_of(run.jobs.begin(), run.jobs.end(), [](const analyse::Job& job) {
-    return std::any_of(job.ranks.begin(), job.ranks.end(),
-                       [](const analyse::Rank& rank) { return rank.report.end == "running"; });
-  });
+  const bool running = std::ranges::any_of(run.jobs, &analyse::Job::running);
   if (!options.state_folder.empty() && (running || !options.collect)) {
     add("--state-dir ", options.state_folder);
   }

@@ -24,11 +24,6 @@ constexpr const char* clear_screen = "\x1b[H\x1b[J";
 constexpr const char* cut_long_lines = "\x1b[?7l";
 constexpr const char* wrap_long_lines = "\x1b[?7h";
 
-bool is_running(const analyse::Job& job) {
-  return std::ranges::any_of(job.ranks,
-                             [](const auto& rank) { return rank.report.end == "running"; });
-}
-
 analyse::Run await_run(const Options& options, symbolize::Symbolizer& symbolizer) {
   for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
     try {
@@ -47,12 +42,12 @@ void draw(const analyse::Run& run, watch::Rates& rates) {
   if (winsize size{}; terminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row > 1) {
     room = {size.ws_col, size.ws_row - 1U};
   }
-  room.lines /= std::ranges::count_if(run.jobs, is_running);
+  room.lines /= std::ranges::count_if(run.jobs, &analyse::Job::running);
   if (terminal) std::printf("%s%s", clear_screen, cut_long_lines);
   render::Page page(stdout, wants_colour(stdout));
   const std::chrono::duration<double> now = Clock::now().time_since_epoch();
   for (const analyse::Job& job : run.jobs) {
-    if (is_running(job)) watch::write_frame(page, job, rates.measure(job, now.count()), room);
+    if (job.running()) watch::write_frame(page, job, rates.measure(job, now.count()), room);
   }
   std::fputs(terminal ? wrap_long_lines : "\n", stdout);
   if (std::fflush(stdout) != 0) {
@@ -69,7 +64,7 @@ analyse::Run follow(Options options, symbolize::Symbolizer& symbolizer) {
   for (bool drawn = false;; drawn = true) {
     const auto began = Clock::now();
     analyse::Run run = drawn ? open_run(options, symbolizer) : await_run(options, symbolizer);
-    if (std::ranges::none_of(run.jobs, is_running)) {
+    if (std::ranges::none_of(run.jobs, &analyse::Job::running)) {
       if (drawn && is_terminal(stdout)) std::fputs(clear_screen, stdout);
       options.collect = collects;
       return collects ? open_run(options, symbolizer) : std::move(run);

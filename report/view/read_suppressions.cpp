@@ -51,8 +51,9 @@ analyse::Suppression parse(std::string_view line) {
   const auto colon = std::min(line.find(':'), line.size());
   const std::string check = symbolize::lower_case(analyse::trim(line.substr(0, colon)));
   const auto pattern = analyse::trim(line.substr(std::min(colon + 1, line.size())));
-  if (pattern.empty())
+  if (pattern.empty()) {
     throw std::runtime_error(fmt::format("\"{:.60}\" is not check:pattern", line));
+  }
   if (check != "*" && !format::check_named(check)) {
     throw std::runtime_error(fmt::format("there is no check \"{:.60}\"", check));
   }

@@ -41,7 +41,7 @@ std::string name_call(const analyse::Site& site) {
 
 // Of its threads, the one that has stood the longest. Returns the time, and the words.
 std::pair<std::string, std::string> current_call(const Job& job, const Rank& rank) {
-  if (rank.report.end != "running") return {"", rank.report.end};
+  if (!rank.running()) return {"", rank.report.end};
   const auto& threads = rank.report.threads;
   const auto thread = std::ranges::max_element(threads, {}, [](const format::Thread& each) {
     return std::pair(each.state != "outside", each.idle_ns);
@@ -74,8 +74,9 @@ std::set<const Rank*> choose_ranks(const Job& job, std::size_t most) {
   const auto choose = [&](const Rank* rank) {
     if (rank && rank->selected && chosen.size() < most) chosen.insert(rank);
   };
-  for (const analyse::Place& place : job.standing.places)
+  for (const analyse::Place& place : job.standing.places) {
     choose(job.find_rank(place.ranks.front()));
+  }
   for (const Rank& rank : job.ranks) choose(&rank);
   return chosen;
 }
@@ -117,8 +118,7 @@ void write_ranks(render::Page& page, const Job& job, const WorkByRank& rates, Ro
 }  // namespace
 
 void write_frame(render::Page& page, const Job& job, const WorkByRank& rates, Room room) {
-  const auto errors = static_cast<std::size_t>(
-      std::ranges::count(job.findings, format::Severity::error, &analyse::Finding::severity));
+  const auto errors = job.count_findings(format::Severity::error);
   page.line(
       fmt::format("{} on {} for {}: {} live, {}{}",
                   symbolize::base_name(job.ranks.front().report.program),

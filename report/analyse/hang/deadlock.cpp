@@ -118,8 +118,9 @@ class Proof {
       if (impossible(need)) circuit_.feed(help_for(need), release);
     }
     // Which of the others is not complete is not known, but one of them is not.
-    if (std::ranges::any_of(needs, is_grave) && idle_inside(wait))
+    if (std::ranges::any_of(needs, is_grave) && idle_inside(wait)) {
       circuit_.feed(some_help, release);
+    }
     return release;
   }
 

@@ -46,7 +46,7 @@ Failure find_first_failure(const Job& job) {
   for (const Rank& rank : job.ranks) {
     if (rank.finalized()) continue;
     unfinished.push_back(&rank);
-    if (rank.report.end != "running") dead.push_back(&rank);
+    if (!rank.running()) dead.push_back(&rank);
   }
   if (dead.empty()) return {};
   const auto last_sign = [&](const Rank* rank) { return moments.last_sign_s(*rank); };

@@ -80,8 +80,9 @@ class Search {
   }
 
   void look_at(const Posting& receive) {
-    if (!receive.communicator || receive.source < any || postings_.pending_send_for(receive))
+    if (!receive.communicator || receive.source < any || postings_.pending_send_for(receive)) {
       return;
+    }
     const auto report = [&](const char* kind, const Posting& send, const std::string& words) {
       add(kind, {receive.rank, receive.site}, {send.rank, send.site}, expectation(receive) + words);
     };

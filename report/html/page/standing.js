@@ -21,17 +21,11 @@ const LEADS = {
 
 const aside = (text) => text && ` (${text})`;
 
-function awaitedRanks(place) {
-  if (place.waits_for === place.ranks) return place.count > 1 ? "each other" : "itself";
-  return `${place.any_of ? "any of " : ""}${place.waits_for}`;
-}
-
 function placeCard(job, place) {
   const {tone, words} = ROLES[place.role];
   const lead = place.call !== undefined && LEADS[place.state];
   const facts = [
-    place.waits_for ? `waiting for ${awaitedRanks(place)}${aside(place.arguments)}` :
-                      place.arguments,
+    place.waits_for ? `waiting for ${place.waits_for}${aside(place.arguments)}` : place.arguments,
     place.idle_ns > 0 && `no progress in ${duration(place.idle_ns)}`,
   ].filter((part) => part);
   return el(
