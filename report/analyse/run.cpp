@@ -50,7 +50,7 @@ void Job::add_finding(Finding finding) {
   });
   if (!wanted) return;
   if (const auto check = format::check_named(finding.check); check && finding.hint.empty()) {
-    finding.hint = format::info(*check).fix;
+    finding.hint = format::usual_fix(*check, finding.message);
   }
   const auto [entry, is_new] =
       finding_index.try_emplace({finding.check, sites[finding.site].stack}, findings.size());

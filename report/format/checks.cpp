@@ -11,6 +11,14 @@ std::optional<Check> check_named(std::string_view name) {
   return std::nullopt;
 }
 
+std::string_view usual_fix(Check check, std::string_view message) {
+  if (check == Check::mpi_error &&
+      message.find("message was truncated") != std::string_view::npos) {
+    return "give the receive room for the whole message; MPI_Probe and MPI_Get_count tell its size";
+  }
+  return info(check).fix;
+}
+
 std::string request_noun(std::string_view kind, bool sends, bool receives) {
   if (kind == "isend") return "send";
   if (kind == "irecv") return "receive";

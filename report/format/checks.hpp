@@ -64,7 +64,7 @@ inline constexpr std::array<CheckInfo, 18> checks{{
     {"freed-receive", Severity::warning, false, "MPI_Request_free on an active receive",
      "wait for the receive, or cancel it and wait: nothing else tells when its buffer is safe"},
     {"mpi-error", Severity::warning, false, "MPI refused a call or failed a request",
-     "correct the argument that is named; a receive must have room for the whole message"},
+     "check the call's arguments against the cause that is named"},
     {"stall", Severity::warning, false,
      "a rank stood in one call or polling loop, without progress",
      "look at the rank that it waits for; if that one is only slow, raise --stall"},
@@ -89,6 +89,9 @@ constexpr std::string_view name(Severity severity) {
 }
 
 std::optional<Check> check_named(std::string_view name);
+
+// The hint of a finding that brings none: the check's fix, unless the message tells more.
+std::string_view usual_fix(Check check, std::string_view message);
 
 // "send", "persistent receive", "file": what a request is called in a sentence.
 std::string request_noun(std::string_view kind, bool sends, bool receives);

@@ -20,6 +20,10 @@ class Jobs(PreloadedTest):
     def reports(self):
         return [json.loads(path.read_text()) for path in self.output.glob("**/rank-*.json")]
 
+    def asks_for_room(self):
+        return ["room" in each["hint"] for each in self.shown["findings"]
+                if each["check"] == "mpi-error"]
+
     def test_near_misses(self):
         self.found(source=TESTS / "matching/correct.c")
         self.assertEqual(self.shown["findings"], [])
@@ -54,6 +58,7 @@ class Jobs(PreloadedTest):
 
     def test_a_mismatch_that_the_job_survives(self):
         self.assertEqual([each["check"] for each in self.found("survived")], ["type-mismatch"])
+        self.assertEqual(self.asks_for_room(), [True])
 
     def test_a_killed_receiver_is_no_proof(self):
         self.assertEqual(self.found("killed", status=None), [])
@@ -61,6 +66,7 @@ class Jobs(PreloadedTest):
 
     def test_a_refused_send_is_no_message(self):
         self.assertEqual(self.found("refused", ranks=1), [])
+        self.assertEqual(self.asks_for_room(), [False, False])
 
     def test_a_million_faults_are_one_finding(self):
         self.assertEqual([each["count"] for each in self.found("repeated", ranks=1)], [1_000_000])
