@@ -22,15 +22,26 @@ void add_ranks(RankList& ranks, const RankList& more) {
   for (const auto rank : more) add_rank(ranks, rank);
 }
 
-void add_variant(Finding& finding, const Finding& other) {
+void add_variant(Finding& finding, const Variant& other) {
   auto& variants = finding.variants;
   const auto same = std::find_if(variants.begin(), variants.end(),
                                  [&](const Variant& one) { return one.message == other.message; });
   if (same != variants.end()) {
     add_ranks(same->ranks, other.ranks);
   } else if (other.message != finding.message && variants.size() < max_variants) {
-    variants.push_back({other.message, other.ranks});
+    variants.push_back(other);
   }
+}
+
+// Its own message comes last: with no room left for variants, it is not known whose that was.
+void add_wordings(Finding& finding, const Finding& other) {
+  Variant own{other.message, other.ranks};
+  for (const Variant& variant : other.variants) {
+    add_variant(finding, variant);
+    std::erase_if(own.ranks,
+                  [&](auto rank) { return std::ranges::binary_search(variant.ranks, rank); });
+  }
+  if (!own.ranks.empty()) add_variant(finding, own);
 }
 
 void add_related(Finding& finding, const Related& related) {
@@ -61,7 +72,7 @@ void merge(Finding& finding, Finding other) {
   if (const auto message = counted_message(finding)) {
     finding.message = *message;
   } else {
-    add_variant(finding, other);
+    add_wordings(finding, other);
   }
   add_ranks(finding.ranks, other.ranks);
   for (const auto& related : other.related) add_related(finding, related);

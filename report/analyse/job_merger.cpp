@@ -66,7 +66,7 @@ void JobMerger::add_finding(const Rank& rank, const format::Finding& finding) {
       .kind = finding.kind};
   if (finding.envelope) merged.arguments.emplace(rank, *finding.envelope);
   for (const auto& related : finding.related) {
-    merged.related.push_back({related.role, rank.sites[related.site]});
+    merged.related.push_back({related.role, rank.sites[related.site], {rank.number()}});
   }
   job_.add_finding(std::move(merged));
 }
@@ -117,6 +117,11 @@ Job JobMerger::finish(const RankFilter& filter) && {
   for (std::int64_t number = 0; number < job_.size; ++number) {
     if (filter.contains(number) && job_.find_rank(number) == nullptr) {
       job_.missing.push_back(number);
+    }
+  }
+  for (Finding& finding : job_.findings) {
+    for (Related& related : finding.related) {
+      if (related.ranks == finding.ranks) related.ranks.clear();
     }
   }
   return std::move(job_);

@@ -46,6 +46,26 @@ class Findings(ReportTest):
         self.assertEqual((finding["severity"], finding["message"]), ("error", "for 3 s"))
         self.assertEqual(finding["variants"], [{"message": "briefly", "ranks": [0]}])
 
+    def test_each_wording_keeps_its_own_ranks(self):
+        for rank, (severity, message) in enumerate([("warning", "a"), ("warning", "b"),
+                                                    ("warning", "a"), ("error", "c")]):
+            self.write(Report(rank, 4).finding("mpi-error", severity=severity, message=message))
+        (finding,) = self.view()["findings"]
+        self.assertEqual({one["message"]: one["ranks"] for one in finding["variants"]},
+                         {"a": [0, 2], "b": [1]})
+
+    def test_a_related_call_keeps_its_own_ranks(self):
+        for rank, creator in enumerate(["left", "right", "left"]):
+            report = Report(rank, 3)
+            related = [dict(role=role, site=report.site(stack=[(function, "a.c", 1)]))
+                       for role, function in (("created", creator), ("completed", "finish"))]
+            self.write(report.finding("stale-handle", related=related))
+        (finding,) = self.view()["findings"]
+        self.assertEqual({one["stack"][0]["function"]: one["ranks"] for one in finding["related"]},
+                         {"left": [0, 2], "right": [1], "finish": [0, 1, 2]})
+        for words in ("\n  on rank 1, created by MPI_Isend in right", "\n  completed by "):
+            self.assertIn(words, self.text())
+
     def test_rank_narrows_counts(self):
         self.write(*(leaking(rank, count=rank + 1) for rank in range(4)))
         view = self.view("--rank", "0, 2-3")
