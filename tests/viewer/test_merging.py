@@ -111,6 +111,22 @@ class Ranks(ReportTest):
         view = self.view()
         self.assertEqual((view["findings"], view["jobs"][0]["missing"]), ([], [3, 4, 5]))
 
+    def test_a_wildcard_with_nobody_else_waits_for_itself(self):
+        report = Report(end="died", peers=[dict(rank=-1, receives=1)])
+        anything = dict(direction="receive", communicator=0, peer=-1, world_peer=-1, tag=5)
+        report["threads"] = [dict(id=1, state="in_call", site=report.site("MPI_Recv"),
+                                  idle_ns=9 * SECOND, envelopes=[anything])]
+        self.write(report)
+        self.assertEqual([one["message"] for one in self.view()["findings"]],
+                         ["rank 0 waits for itself in MPI_Recv"])
+
+    def test_rank_does_not_change_who_failed_first(self):
+        report = Report(0, 2, end="died")
+        report["threads"] = [dict(id=1, state="in_call", site=report.site("MPI_Barrier"))]
+        self.write(report)
+        for options in ([], ["--rank", "0"]):
+            self.assertEqual(self.view(*options)["jobs"][0]["standing"]["failed_first"], [])
+
     def test_collect_remembers_ended(self):
         self.write(Report(end="died"))
         self.assertTrue(self.view("--ended")["jobs"][0]["ended"])

@@ -74,7 +74,8 @@ Failure find_first_failure(const Job& job) {
     return failed(job, numbers(early, [](const Rank&) { return true; }));
   }
   if (job.ended || dead.size() < unfinished.size()) return {};
-  if (dead.size() == 1 && job.missing.empty()) return failed(job, {dead.front()->number()});
+  const bool all_read = std::ssize(job.ranks) == job.size;
+  if (dead.size() == 1 && all_read) return failed(job, {dead.front()->number()});
   const RankList outside = numbers(early, is_outside);
   if (outside.empty() || 2 * outside.size() > unfinished.size()) return {};
   return {outside, fmt::format("{} died outside MPI while the others were in it: most likely the "

@@ -38,7 +38,8 @@ class Targets {
     }
     for (const auto& [team, waiters] : wildcards_) {
       for (const std::int64_t rank : team->ranks) {
-        if (waiters.size() > 1 || !waiters.contains(rank)) all.insert(rank);
+        const bool only_waiter = waiters.size() == 1 && waiters.contains(rank);
+        if (!only_waiter || team->ranks.size() == 1) all.insert(rank);
       }
     }
     return {all.begin(), all.end()};
