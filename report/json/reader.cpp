@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -20,10 +21,17 @@ Element parse_file(const std::string& path) {
   }
 
   thread_local simdjson::dom::parser parser;
+  simdjson::padded_string text;
   Element root;
-  auto error =
-      parser.max_depth() == max_depth ? simdjson::SUCCESS : parser.allocate(size, max_depth);
-  if (error == simdjson::SUCCESS) error = parser.load(path).get(root);
+  auto error = simdjson::padded_string::load(path).get(text);
+  if (error == simdjson::SUCCESS && parser.max_depth() != max_depth) {
+    error = parser.allocate(size, max_depth);
+  }
+  if (error == simdjson::SUCCESS) {
+    // An editor may have added a byte order mark, which older versions of simdjson refuse.
+    if (std::string_view(text).starts_with("\xEF\xBB\xBF")) std::fill_n(text.data(), 3, ' ');
+    error = parser.parse(text).get(root);
+  }
   switch (error) {
     case simdjson::SUCCESS:
       return root;

@@ -1,5 +1,9 @@
 // mpireq-view. This is the one place that turns an error into a message and an exit status.
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <exception>
+#include <span>
 
 #include "report/view/follow.hpp"
 #include "report/view/open_run.hpp"
@@ -12,6 +16,16 @@ namespace {
 constexpr int exit_findings = 1;
 constexpr int exit_refused = 2;
 
+void name_unreadable(std::span<const analyse::Unreadable> files) {
+  const std::size_t shown = std::min<std::size_t>(files.size(), 20);
+  for (const auto& [path, cause] : files.first(shown)) {
+    complain(fmt::format("cannot read {}: {}", path, cause));
+  }
+  if (shown < files.size()) {
+    complain(fmt::format("cannot read {} more files", files.size() - shown));
+  }
+}
+
 bool fails(const analyse::Run& run, format::Severity level) {
   return run.count_findings(format::Severity::error) != 0 || run.count_findings(level) != 0;
 }
@@ -21,7 +35,7 @@ int view(const Options& options) {
   symbolize::Symbolizer symbolizer;
   const analyse::Run run =
       options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
-  name_unreadable(run);
+  name_unreadable(run.unreadable);
   show(run, options);
   return options.fail_on && fails(run, *options.fail_on) ? exit_findings : 0;
 }
@@ -33,8 +47,11 @@ int main(int argc, char** argv) {
   try {
     const auto options = mpireq::view::parse_options(argc, argv);
     return options ? mpireq::view::view(*options) : 0;
+  } catch (const mpireq::view::NothingToShow& error) {
+    mpireq::view::name_unreadable(error.unreadable);
+    mpireq::view::complain(error.what());
   } catch (const std::exception& error) {
     mpireq::view::complain(error.what());
-    return mpireq::view::exit_refused;
   }
+  return mpireq::view::exit_refused;
 }

@@ -45,29 +45,16 @@ std::string why_empty(const analyse::Run& run) {
 
 }  // namespace
 
-void name_unreadable(const analyse::Run& run) {
-  const std::size_t shown = std::min<std::size_t>(run.unreadable.size(), 20);
-  for (const auto& [path, cause] : std::span(run.unreadable).first(shown)) {
-    complain(fmt::format("cannot read {}: {}", path, cause));
-  }
-  if (shown < run.unreadable.size()) {
-    complain(fmt::format("cannot read {} more files", run.unreadable.size() - shown));
-  }
-}
-
 analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
   StatesByRun states;
   analyse::Run run = merge(options, symbolizer, states);
-  if (run.jobs.empty()) {
-    name_unreadable(run);
-    throw std::runtime_error(why_empty(run));
-  }
+  if (run.jobs.empty()) throw NothingToShow(why_empty(run), run.unreadable);
   if (options.collect) collect(run, states[run.id], symbolizer, options.ended);
   if (std::all_of(run.jobs.begin(), run.jobs.end(),
                   [](const auto& job) { return job.selected_ranks().empty(); })) {
-    name_unreadable(run);
-    throw std::runtime_error(fmt::format(
-        "--rank names no rank with a report; the job's are 0 to {}", run.jobs.front().size - 1));
+    throw NothingToShow(fmt::format("--rank names no rank with a report; the job's are 0 to {}",
+                                    run.jobs.front().size - 1),
+                        run.unreadable);
   }
   const bool ended = options.ended || was_ended(run);
   for (auto& job : run.jobs) job.ended = ended;

@@ -1,17 +1,27 @@
 // From a folder to a run that is ready to show.
 #pragma once
 
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
 #include "report/analyse/run.hpp"
 #include "report/symbolize/symbolizer.hpp"
 #include "report/view/options.hpp"
 
 namespace mpireq::view {
 
-// Loads, merges, collects if asked to, analyses and suppresses. One symbolizer can serve many
-// calls. Throws std::runtime_error if nothing is readable.
-analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer);
+// There is no rank to show. The files that were left out may be why.
+struct NothingToShow : std::runtime_error {
+  NothingToShow(const std::string& message, std::vector<analyse::Unreadable> files)
+      : std::runtime_error(message), unreadable(std::move(files)) {}
 
-// Names on standard error the files that were left out, each with its cause.
-void name_unreadable(const analyse::Run& run);
+  std::vector<analyse::Unreadable> unreadable;
+};
+
+// Loads, merges, collects if asked to, analyses and suppresses. One symbolizer can serve many
+// calls. Throws NothingToShow, or std::runtime_error if a folder cannot be read.
+analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer);
 
 }  // namespace mpireq::view

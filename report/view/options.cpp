@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "report/load/files.hpp"
+#include "report/symbolize/names.hpp"
 #include "report/view/read_suppressions.hpp"
 
 namespace mpireq::view {
@@ -27,8 +28,9 @@ std::vector<std::string> format_names() {
 
 // Without --format, "-o run.json" means JSON.
 const render::Format* choose_format(const std::string& name, const std::string& output) {
+  const std::string file = symbolize::lower_case(output);
   for (const auto& format : render::formats()) {
-    if (name.empty() ? output.ends_with(fmt::format(".{}", format.name)) : name == format.name) {
+    if (name.empty() ? file.ends_with(fmt::format(".{}", format.name)) : name == format.name) {
       return &format;
     }
   }
@@ -82,6 +84,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     throw std::runtime_error(fmt::format("{} (see mpireq-view --help)", error.what()));
   }
 
+  if (options.output == "-") options.output.clear();
   options.format = choose_format(format, options.output);
   if (options.format->name != "text" &&
       (options.brief || options.details || options.print_suppressions)) {

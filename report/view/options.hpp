@@ -26,7 +26,7 @@ struct Options {
   std::optional<format::Severity> fail_on;
 
   const render::Format* format = nullptr;
-  std::string output;
+  std::string output;  // empty for standard output
   bool brief = false;
   bool details = false;
   bool print_suppressions = false;

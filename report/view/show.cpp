@@ -35,9 +35,7 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
 }  // namespace
 
 void show(const analyse::Run& run, const Options& options) {
-  if (options.output.empty() || options.output == "-") {
-    return write(run, options, stdout, "to standard output");
-  }
+  if (options.output.empty()) return write(run, options, stdout, "to standard output");
   const std::string_view name = symbolize::base_name(options.output);
   if (load::is_rank_file(name) && symbolize::regular_file(options.output)) {
     throw std::runtime_error(

@@ -94,7 +94,8 @@ class BadFiles(ReportTest):
         for name in ("rank-1.j1.json.77.tmp", ".hidden.json", "rank-0.j1.state", "log.txt"):
             (self.output / name).write_text("junk")
         report = Report(1, 2, later={"key": [1]}).finding("check-of-the-future")
-        self.file.write_text(json.dumps(report, sort_keys=True, indent=1), newline="\r\n")
+        self.file.write_text(json.dumps(report, sort_keys=True, indent=1), encoding="utf-8-sig",
+                             newline="\r\n")
         view = self.view()
         self.assertEqual((len(view["ranks"]), view["unreadable"]), (2, []))
         self.assertEqual(view["findings"][0]["check"], "check-of-the-future")
@@ -115,6 +116,8 @@ class BadUsage(ReportTest):
         self.assertIn("has no report", self.show(status=2).stderr)
         (self.output / "rank-0.j1.json").touch()
         self.assertRegex(self.show(status=2).stderr, "is empty\n.*no readable report")
+        # It tries again and again, as the job may be starting, but complains once.
+        self.assertEqual(self.show("--watch", status=2).stderr, self.show(status=2).stderr)
 
     def test_options(self):
         self.write(Report())
@@ -125,6 +128,7 @@ class BadUsage(ReportTest):
                 (["--fail-on", "note"], "note"), (["--brief", "--format", "csv"], "--brief"),
                 (["-o", "no/such"], "no/such"), (["-o", "/dev/full"], "No space"),
                 (["-o", self.output / "rank-0.j1.json"], "overwrite"),
+                (["--watch", "--format=json", "-o", "-"], "needs --output"),
                 (["--state-dir", "gone"], "gone")]:
             with self.subTest(options):
                 result = self.show(*options, status=2)

@@ -139,8 +139,12 @@ class Formats(ReportTest):
         self.assertEqual((finding["file"][:10], finding["line"]), ('\'=cmd|"a",', "4321"))
 
     def test_the_extension_picks_the_format(self):
-        self.assertEqual(self.text("-o", "merged.json"), "")
-        self.assertEqual(json.loads((self.folder / "merged.json").read_text()), self.view())
+        for name in ("merged.json", "MERGED.JSON"):
+            self.assertEqual(self.text("-o", name), "")
+            self.assertEqual(json.loads((self.folder / name).read_text()), self.view())
+
+    def test_a_dash_is_standard_output(self):
+        self.assertEqual(self.text("-o", "-"), self.text())
 
 
 if __name__ == "__main__":
