@@ -31,7 +31,7 @@ Progress::~Progress() {
 void Progress::advance() {
   ++done_;
   const auto now = std::chrono::steady_clock::now();
-  if (!enabled_ || now - drawn_ < std::chrono::milliseconds(200)) return;
+  if (!enabled_ || now - drawn_ < period) return;
   constexpr std::size_t width = 30;
   const std::string filled(width * done_ / total_, '#');
   std::fputs(fmt::format("\rreading [{:.<{}}] {}/{} ranks", filled, width, done_, total_).c_str(),

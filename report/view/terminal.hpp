@@ -17,6 +17,8 @@ bool wants_colour(std::FILE* file);
 // A bar that shows on a terminal once the work has taken a moment, and is wiped at the end.
 class Progress {
  public:
+  static constexpr std::chrono::milliseconds period{200};  // before each drawing
+
   explicit Progress(std::size_t total) : total_(total) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
