@@ -40,7 +40,7 @@ struct RequestTotals {
 };
 
 struct Related {
-  std::string role;  // "created", "completed", "started", "released", "other", "candidate"
+  std::string role;  // "created", "completed", "freed", "noticed", "other" or "candidate"
   Index site = 0;
 
   static void fields(auto& self, auto& field) {

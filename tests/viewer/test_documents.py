@@ -12,6 +12,7 @@ ROOT = TESTS.parent
 VIEWER = (ROOT / "docs/viewer.md").read_text()
 HANGS = (ROOT / "docs/hangs.md").read_text()
 REPORT = (ROOT / "docs/report-format.md").read_text()
+MANUAL = (ROOT / "docs/man/mpireq-view.1").read_text().replace(r"\-", "-")
 
 
 def fields_in_code():
@@ -52,7 +53,8 @@ class Documents(ReportTest):
         usage = self.execute([VIEW, "--help"]).stdout
         options = re.findall(r"(?m)^ +(?:-\w, ?)? *(--[\w-]+)", usage)
         self.assertIn("--output", options)
-        self.assertEqual([option for option in options if option not in VIEWER], [])
+        for page in (VIEWER, MANUAL):
+            self.assertEqual(set(options) - set(re.findall(r"--[\w-]+", page)), set())
 
     def test_json_keys_and_csv_columns(self):
         header, *rows = csv.reader(io.StringIO(self.text("--format", "csv")))
