@@ -1,14 +1,13 @@
 /* Correct on two ranks, though each part comes close to a fault that --check finds. */
-#include <mpi.h>
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#define WORLD MPI_COMM_WORLD
+#include "tests/support/scenario.h"
+
 #define IGNORE MPI_STATUS_IGNORE
 
-static int rank, peer, data[64], other[64];
+static int peer, data[64], other[64];
 static MPI_Request r[8];
 
 static void wait_all(int count) { MPI_Waitall(count, r, MPI_STATUSES_IGNORE); }
@@ -162,12 +161,8 @@ static void coroutines(void) {
   swapcontext(&caller, &coroutine);
 }
 
-static int query(void* state, MPI_Status* status) { return MPI_Status_set_cancelled(status, 0); }
-static int release(void* state) { return MPI_SUCCESS; }
-static int cancel(void* state, int complete) { return MPI_SUCCESS; }
-
 static void completed_after_it_was_freed(void) {
-  MPI_Grequest_start(query, release, cancel, NULL, &r[0]);
+  MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &r[0]);
   r[1] = r[0];
   MPI_Request_free(&r[0]);
   MPI_Grequest_complete(r[1]);

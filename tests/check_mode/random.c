@@ -3,16 +3,11 @@
  * All buffers lie in one small arena, so that they interleave closely. MPI_Unpack tells which bytes
  * each covers. Every rank runs the same program, with the next rank as its peer. A faulty program
  * has one fault planted, and rank 0 prints how many there were of each kind. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "random_types.h"
+#include "tests/support/scenario.h"
 
 enum { ARENA = 1024, SLOTS = 12, STEPS = 40 };
 enum { MODIFIED, OVERLAP, FREED, RETURNED, STALE, TWICE, LEAK, FAULTS };
-#define WORLD MPI_COMM_WORLD
-#define REQUIRE(condition) ((condition) ? 0 : (fprintf(stderr, "%s\n", #condition), exit(3), 0))
 
 typedef struct {
   char* at;
@@ -252,10 +247,7 @@ static void run(int seed) {
 }
 
 int main(int argc, char** argv) {
-  int rank, size;
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(WORLD, &rank);
-  MPI_Comm_size(WORLD, &size);
+  start_world(NULL);
   next = (rank + 1) % size, previous = (rank + size - 1) % size;
   faulty = strcmp(argv[3], "faulty") == 0;
   for (int i = 0; i < atoi(argv[2]); i++) run(atoi(argv[1]) + i);

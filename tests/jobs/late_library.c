@@ -1,5 +1,5 @@
 /* Holds a session from a library's constructor to its destructor, outside those of mpireq. */
-#include "scenario.h"
+#include <mpi.h>
 
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 static MPI_Session session;

@@ -1,5 +1,5 @@
 /* Routines that some MPIs lack, found by weak symbols. It leaks one request. */
-#include "scenario.h"
+#include "exchange.h"
 
 int MPIX_Barrier_init(MPI_Comm communicator, MPI_Info info, MPI_Request* request);
 int MPI_Buffer_iflush(MPI_Request* request);
@@ -9,7 +9,7 @@ int MPI_Isendrecv_replace(void* buffer, int count, MPI_Datatype type, int to, in
 #pragma weak MPI_Buffer_iflush
 #pragma weak MPI_Isendrecv_replace
 
-static void newest_routine(void) {
+SCENARIO(newest_routine) {
   static char buffer[1024];
   MPI_Request request;
   int value = 0;
@@ -29,7 +29,7 @@ int main(int argc, char** argv) {
   printf("%d %d %d\n", !MPIX_Barrier_init, !MPI_Buffer_iflush, !MPI_Isendrecv_replace);
   MPI_Init(&argc, &argv);
   exchange(MPI_COMM_WORLD);
-  SCENARIO(newest_routine);
+  if (argc > 1) run_scenario(argv[1]);
   MPI_Isend(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request); /* BLAME */
   MPI_Finalize();
   return 0;

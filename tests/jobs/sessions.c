@@ -1,4 +1,4 @@
-#include "scenario.h"
+#include "exchange.h"
 
 #if MPI_VERSION >= 4 || defined(MPI_SESSION_NULL)
 static MPI_Session open_and_use(void) {
@@ -14,12 +14,12 @@ static MPI_Session open_and_use(void) {
   return session;
 }
 
-static void alone(void) {
+SCENARIO(alone) {
   MPI_Session session = open_and_use();
   MPI_Session_finalize(&session);
 }
 
-static void reopened(void) {
+SCENARIO(reopened) {
   alone();
   alone();
 }
@@ -30,25 +30,25 @@ static void world(void) {
   MPI_Finalize();
 }
 
-static void around_init(void) {
+SCENARIO(around_init) {
   MPI_Session session = open_and_use();
   world();
   MPI_Session_finalize(&session);
 }
 
-static void within_init(void) {
+SCENARIO(within_init) {
   MPI_Init(NULL, NULL);
   alone();
   exchange(MPI_COMM_WORLD);
   MPI_Finalize();
 }
 
-static void after_finalize(void) {
+SCENARIO(after_finalize) {
   world();
   alone();
 }
 
-static void leak(void) {
+SCENARIO(leak) {
   MPI_Session session;
   MPI_Group group;
   MPI_Comm communicator;
@@ -63,12 +63,7 @@ static void leak(void) {
 }
 
 int main(int argc, char** argv) {
-  SCENARIO(alone);
-  SCENARIO(reopened);
-  SCENARIO(around_init);
-  SCENARIO(within_init);
-  SCENARIO(after_finalize);
-  SCENARIO(leak);
+  if (argc > 1) run_scenario(argv[1]);
   return 0;
 }
 #else

@@ -6,7 +6,7 @@ from support import job
 from support.preloaded import PreloadedTest, calls, places
 
 HERE = Path(__file__).parent
-IN_EXCHANGE = places(HERE / "scenario.h", "SITE")
+IN_EXCHANGE = places(HERE / "exchange.h", "SITE")
 
 
 def exchanges(count, **others):

@@ -22,10 +22,10 @@ class NeighbourTest(PreloadedTest):
         view = self.assert_clean({"irecv": 1, "isend": 1}, ranks=1)
         self.assertEqual(calls(view), dict.fromkeys(
             ["MPI_Irecv", "MPI_Isend", "MPI_Waitall", "MPI_Finalize"], 1))
-        self.assert_created_at(view, places(HERE / "scenario.h", "SITE"))
+        self.assert_created_at(view, places(HERE / "exchange.h", "SITE"))
         self.assertEqual({place_of(site["stack"]) for site in view["sites"]
                           if site["routine"] == "MPI_Waitall"},
-                         places(HERE / "scenario.h", "MPI_Waitall"))
+                         places(HERE / "exchange.h", "MPI_Waitall"))
 
     def check_admits(self, words):
         view = self.view()

@@ -1,7 +1,7 @@
 // Stacks that are unwound past, or through, the wrappers.
 #include <pthread.h>
 
-#include "scenario.h"
+#include "exchange.h"
 
 namespace {
 
@@ -27,7 +27,7 @@ void send_to_nobody() {
 
 void throw_refusal(MPI_Comm* /*communicator*/, int* code, ...) { throw Refused{*code}; }
 
-void exceptions() {
+SCENARIO(exceptions) {
   set_handler(throw_refusal);
   for (int round = 0; round < 3; ++round) {
     int error_class = MPI_SUCCESS;
@@ -37,18 +37,16 @@ void exceptions() {
     } catch (const Refused& refused) {
       MPI_Error_class(refused.code, &error_class);
     }
-    EXPECT(error_class == MPI_ERR_RANK);
+    REQUIRE(error_class == MPI_ERR_RANK);
   }
 }
 
 // MPI has ended the request by the time that it calls the handler.
-void failed_wait() {
+SCENARIO(failed_wait) {
   set_handler(throw_refusal);
-  int rank = 0;
   int inbox = 0;
   const int too_long[2] = {};
   MPI_Request request;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Irecv(&inbox, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, &request);
   MPI_Send(too_long, 2, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
   bool thrown = false;
@@ -57,7 +55,7 @@ void failed_wait() {
   } catch (const Refused&) {
     thrown = true;
   }
-  EXPECT(thrown);
+  REQUIRE(thrown);
 }
 
 void test_cancel(MPI_Comm* /*communicator*/, int* /*code*/, ...) { pthread_testcancel(); }
@@ -74,14 +72,14 @@ void* cancel_self(void* exchanged) {
   return nullptr;
 }
 
-void cancellation() {
+SCENARIO(cancellation) {
   set_handler(test_cancel);
   bool exchanged = false;
   void* result = nullptr;
   pthread_t thread{};
   pthread_create(&thread, nullptr, cancel_self, &exchanged);
   pthread_join(thread, &result);
-  EXPECT(exchanged && result == PTHREAD_CANCELED);
+  REQUIRE(exchanged && result == PTHREAD_CANCELED);
   exchange(MPI_COMM_WORLD);
 }
 
@@ -90,8 +88,7 @@ void cancellation() {
 int main(int argc, char** argv) {
   int level = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
-  SCENARIO(exceptions);
-  SCENARIO(failed_wait);
-  SCENARIO(cancellation);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  run_scenario(argv[1]);
   MPI_Finalize();
 }

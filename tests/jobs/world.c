@@ -2,20 +2,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "scenario.h"
+#include "exchange.h"
 
 static char* program;
 static MPI_Request pending;
 static int inbox;
 
-static void ring(void) { exchange(MPI_COMM_WORLD); }
+SCENARIO(ring) { exchange(MPI_COMM_WORLD); }
 
 static void* exchange_in_thread(void* communicator) {
   exchange(*(MPI_Comm*)communicator);
   return NULL;
 }
 
-static void threads(void) {
+SCENARIO(threads) {
   MPI_Comm copies[2];
   pthread_t workers[2];
   for (int i = 0; i < 2; ++i) MPI_Comm_dup(MPI_COMM_WORLD, &copies[i]);
@@ -40,14 +40,10 @@ static void exchange_on_error(MPI_Comm* communicator, int* code, ...) { ring(); 
 
 static int exchange_on_query(void* state, MPI_Status* status) {
   ring();
-  MPI_Status_set_cancelled(status, 0);
-  return MPI_Status_set_elements(status, MPI_BYTE, 0);
+  return query_nothing(state, status);
 }
 
-static int free_nothing(void* state) { return MPI_SUCCESS; }
-static int cancel_nothing(void* state, int complete) { return MPI_SUCCESS; }
-
-static void callbacks(void) {
+SCENARIO(callbacks) {
   MPI_Errhandler handler;
   MPI_Status status;
   at_finalize(exchange_at_end);
@@ -69,13 +65,13 @@ static int end_in_wait(MPI_Comm self, int key, void* value, void* state) {
   return MPI_Wait(&pending, MPI_STATUS_IGNORE);
 }
 
-static void tail_calls(void) {
+SCENARIO(tail_calls) {
   at_finalize(end_in_wait);
   at_finalize(end_in_barrier);
 }
 
 /* On two ranks the barrier has a handle of its own; alone, it may share one. */
-static void free_after_status(void) {
+SCENARIO(free_after_status) {
   const MPI_Comm communicators[] = {MPI_COMM_WORLD, MPI_COMM_SELF};
   for (int i = 0; i < 2; ++i) {
     MPI_Ibarrier(communicators[i], &pending);
@@ -84,19 +80,19 @@ static void free_after_status(void) {
   }
 }
 
-static void children(void) {
+SCENARIO(children) {
   int status = -1;
   MPI_Irecv(&inbox, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &pending);
   const pid_t child = fork();
   if (child == 0) exit(0); /* with the destructors of every library, and a live request */
   waitpid(child, &status, 0);
-  EXPECT(status == 0 && system("exit 3") == 3 << 8);
+  REQUIRE(status == 0 && system("exit 3") == 3 << 8);
   MPI_Send(&status, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
   MPI_Wait(&pending, MPI_STATUS_IGNORE);
   ring();
 }
 
-static void spawn(void) {
+SCENARIO(spawn) {
   char* arguments[] = {"spawn", NULL};
   MPI_Comm other;
   MPI_Comm all;
@@ -112,16 +108,14 @@ static void spawn(void) {
 }
 
 /* The ranks' blocks interleave, so that collective I/O exchanges messages. */
-static void files(void) {
+SCENARIO(files) {
   int data[64] = {0};
-  int rank = 0;
   MPI_File file;
   MPI_Datatype strided;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Type_vector(64, 1, 2, MPI_INT, &strided);
   MPI_Type_commit(&strided);
-  EXPECT(MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
-                       &file) == MPI_SUCCESS);
+  REQUIRE(MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL,
+                        &file) == MPI_SUCCESS);
   MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
   MPI_File_iwrite_at(file, 1024 + rank * 256, data, 64, MPI_INT, &pending);
   MPI_Wait(&pending, MPI_STATUS_IGNORE);
@@ -140,18 +134,9 @@ static void files(void) {
 }
 
 int main(int argc, char** argv) {
-  const int multiple = argc > 1 && strcmp(argv[1], "threads") == 0;
-  int level = 0;
   program = argv[0];
-  MPI_Init_thread(&argc, &argv, multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
-  SCENARIO(ring);
-  SCENARIO(threads);
-  SCENARIO(callbacks);
-  SCENARIO(tail_calls);
-  SCENARIO(free_after_status);
-  SCENARIO(children);
-  SCENARIO(spawn);
-  SCENARIO(files);
+  start_world(argv[1]);
+  run_scenario(argv[1]);
   MPI_Finalize(); /* FINALIZE */
   return 0;
 }

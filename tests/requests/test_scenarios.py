@@ -1,4 +1,16 @@
-"""Runs the scenarios of one program and holds each to the result that it carries (scenario.h)."""
+"""Runs the scenarios of one program, and holds each to the result that its // comments give:
+
+EXPECT CHECK SEVERITY COUNT   a finding whose stack starts at this line; no other may appear
+                              (COUNT may end in +)
+RELATED ROLE                  some finding has a related stack with this role, starting here
+COUNTS NAME=VALUE ...         of rank 0's requests
+RANKS N                       if not 1
+ERRONEOUS                     MPI may refuse the program or end it, so neither is judged
+FAILS                         MPI fails a call, so there is an mpi-error, at any line
+MPI4                          needs partitioned calls and persistent collectives
+DEFAULT_MODE                  is not also run under --check
+ONLY PREFIX ...               of the names of the MPIs that it runs on
+"""
 
 import re
 import sys

@@ -106,8 +106,9 @@ class JobTest(unittest.TestCase):
         language = ["-std=c++20", "-DMPICH_SKIP_MPICXX", "-DOMPI_SKIP_MPICXX"] if cxx else []
         wrapper = FC if source.suffix.lower() in (".f", ".f90") else CC
         done = self.execute([wrapper, "-O2", "-g", "-pthread", *language, f"-I{BUILD}/include",
-                             source, "-o", program, f"-Wl,-rpath,{Path(CC).parent.parent}/lib",
-                             *flags], status=None, env={"MPICH_CC": compiler, "OMPI_CC": compiler})
+                             f"-I{TESTS.parent}", source, "-o", program,
+                             f"-Wl,-rpath,{Path(CC).parent.parent}/lib", *flags],
+                            status=None, env={"MPICH_CC": compiler, "OMPI_CC": compiler})
         if "created by a different version of GNU Fortran" in done.stderr:
             self.skipTest("this gfortran cannot read this MPI's module files")
         self.assertEqual(done.returncode, 0, f"{done.args}\n{done.stderr}")

@@ -1,12 +1,12 @@
 /* Programs that never end. */
-#include "cases.h"
+#include "common.h"
 
-static void other_tag(void) {
+SCENARIO(other_tag) {
   if (rank == 0) SEND(1, 5, WORLD); /* other_tag sends */
   RECEIVE(1 - rank, 6, WORLD);
 }
 
-static void other_communicator(void) {
+SCENARIO(other_communicator) {
   MPI_Comm copy;
   MPI_Comm_dup(WORLD, &copy);
   MPI_Comm_set_name(copy, "halo");
@@ -14,49 +14,49 @@ static void other_communicator(void) {
   RECEIVE(1 - rank, 5, WORLD);
 }
 
-static void other_peer(void) {
+SCENARIO(other_peer) {
   if (rank == 0) SEND(2, 5, WORLD);
   if (rank == 1) RECEIVE(0, 5, WORLD);
   MPI_Barrier(WORLD);
 }
 
 /* Neither completes without hearing from the other, whatever the algorithm. */
-static void other_collective(void) {
+SCENARIO(other_collective) {
   if (rank == 0) MPI_Bcast(in, 1, MPI_INT, 1, WORLD);
   if (rank == 1) MPI_Reduce(out, in, 1, MPI_INT, MPI_SUM, 1, WORLD);
 }
 
-static void other_root(void) { MPI_Bcast(in, 1, MPI_INT, 1 - rank, WORLD); }
+SCENARIO(other_root) { MPI_Bcast(in, 1, MPI_INT, 1 - rank, WORLD); }
 
-static void crossed_collectives(void) {
+SCENARIO(crossed_collectives) {
   MPI_Comm copy;
   MPI_Comm_dup(WORLD, &copy);
   MPI_Barrier(rank == 0 ? WORLD : copy);
 }
 
-static void finalized_peer(void) {
+SCENARIO(finalized_peer) {
   if (rank == 0) RECEIVE(1, 5, WORLD);
 }
 
-static void head_to_head(void) {
+SCENARIO(head_to_head) {
   MPI_Send(out, 1 << 20, MPI_INT, 1 - rank, 5, WORLD);
   MPI_Recv(in, 1 << 20, MPI_INT, 1 - rank, 5, WORLD, MPI_STATUS_IGNORE);
 }
 
-static void buffered(void) {
+SCENARIO(buffered) {
   MPI_Buffer_attach(&in[1024], 4096);
   MPI_Bsend(out, 1, MPI_INT, 1 - rank, 5, WORLD);
   RECEIVE(1 - rank, 5, WORLD);
   MPI_Probe(1 - rank, 5, WORLD, MPI_STATUS_IGNORE);
 }
 
-static void wildcard(void) {
+SCENARIO(wildcard) {
   if (rank != 0) SEND(0, 5, WORLD);
   for (int count = 0; rank == 0 && count < size; ++count) RECEIVE(MPI_ANY_SOURCE, 5, WORLD);
   MPI_Barrier(WORLD);
 }
 
-static void any_of(void) {
+SCENARIO(any_of) {
   MPI_Request requests[2];
   int index;
   MPI_Irecv(&in[0], 1, MPI_INT, (rank + 1) % size, 5, WORLD, &requests[0]);
@@ -65,7 +65,7 @@ static void any_of(void) {
 }
 
 /* Rank 2 could still answer one of the receives, but never the other. */
-static void all_of(void) {
+SCENARIO(all_of) {
   MPI_Request requests[2];
   if (rank == 2) be_slow();
   MPI_Irecv(&in[0], 1, MPI_INT, 1 - rank, 5, WORLD, &requests[0]);
@@ -78,14 +78,14 @@ static void* receive_in_thread(void* unused) {
   return unused;
 }
 
-static void threads_all_blocked(void) {
+SCENARIO(threads_all_blocked) {
   pthread_t thread;
   pthread_create(&thread, NULL, receive_in_thread, NULL);
   RECEIVE(1 - rank, 5, WORLD);
 }
 
 /* The world's ranks 0 and 2 are ranks 1 and 0 of their half. */
-static void in_a_split(void) {
+SCENARIO(in_a_split) {
   MPI_Comm half, copy;
   MPI_Comm_split(WORLD, rank % 2, -rank, &half);
   MPI_Comm_dup(half, &copy);
@@ -94,7 +94,7 @@ static void in_a_split(void) {
   RECEIVE(rank / 2, 5, copy);
 }
 
-static void across_groups(void) {
+SCENARIO(across_groups) {
   MPI_Comm half, both;
   MPI_Comm_split(WORLD, rank % 2, -rank, &half);
   MPI_Intercomm_create(half, 0, WORLD, rank == 1 ? 2 : 1, 9, &both);
@@ -103,7 +103,7 @@ static void across_groups(void) {
   RECEIVE(rank, 5, both);
 }
 
-static void partitions(void) {
+SCENARIO(partitions) {
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
   MPI_Request request;
   if (rank == 0) MPI_Psend_init(out, 4, 1, MPI_INT, 1, 5, WORLD, MPI_INFO_NULL, &request);
@@ -114,14 +114,4 @@ static void partitions(void) {
 #endif
 }
 
-int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(other_tag),        CASE(other_communicator),
-                               CASE(other_peer),       CASE(other_root),
-                               CASE(other_collective), CASE(crossed_collectives),
-                               CASE(finalized_peer),   CASE(head_to_head),
-                               CASE(wildcard),         CASE(any_of),
-                               CASE(all_of),           CASE(threads_all_blocked),
-                               CASE(in_a_split),       CASE(across_groups),
-                               CASE(partitions),       CASE(buffered)};
-  return run_case(argc, argv, cases);
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

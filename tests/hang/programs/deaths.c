@@ -1,7 +1,7 @@
 /* Rank 1 comes to an end, with a request pending, while the others wait for it. */
 #include <signal.h>
 
-#include "cases.h"
+#include "common.h"
 
 static void prepare(void) {
   MPI_Request request;
@@ -11,33 +11,29 @@ static void prepare(void) {
   be_slow();
 }
 
-static void killed(void) {
+SCENARIO(killed) {
   prepare();
   raise(SIGKILL);
 }
 
-static void crashes(void) {
+SCENARIO(crashes) {
   prepare();
   *(volatile int*)(size_t)in[0] = 1;
 }
 
-static void aborts(void) {
+SCENARIO(aborts) {
   prepare();
   MPI_Abort(WORLD, 7); /* aborts here */
 }
 
-static void exits(void) {
+SCENARIO(exits) {
   prepare();
   exit(3);
 }
 
-static void refused(void) {
+SCENARIO(refused) {
   prepare();
   SEND(size, 5, WORLD); /* refused here */
 }
 
-int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(killed), CASE(crashes), CASE(aborts), CASE(exits),
-                               CASE(refused)};
-  return run_case(argc, argv, cases);
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -1,19 +1,19 @@
 /* Calls that MPI refuses on rank 1. */
 #include <limits.h>
 
-#include "cases.h"
+#include "common.h"
 
-static void large_tag(void) {
+SCENARIO(large_tag) {
   int *bound, found;
   MPI_Comm_get_attr(WORLD, MPI_TAG_UB, &bound, &found);
   if (rank == 1) SEND(0, *bound < INT_MAX ? *bound + 1 : -7, WORLD); /* large_tag fails */
 }
 
-static void bad_rank(void) {
+SCENARIO(bad_rank) {
   if (rank == 1) SEND(size, 5, WORLD); /* bad_rank fails */
 }
 
-static void short_wait(void) {
+SCENARIO(short_wait) {
   MPI_Request request;
   if (rank == 0) MPI_Send(out, 2, MPI_INT, 1, 5, WORLD);
   if (rank == 0) return;
@@ -21,7 +21,7 @@ static void short_wait(void) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);            /* short_wait fails */
 }
 
-static void short_waitall(void) {
+SCENARIO(short_waitall) {
   MPI_Request requests[2];
   MPI_Status statuses[2];
   if (rank == 0) MPI_Send(out, 1, MPI_INT, 1, 6, WORLD);
@@ -32,7 +32,7 @@ static void short_waitall(void) {
   MPI_Waitall(2, requests, statuses);                       /* short_waitall fails */
 }
 
-static void all_returned(void) {
+SCENARIO(all_returned) {
   MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
   large_tag();
   bad_rank();
@@ -41,9 +41,8 @@ static void all_returned(void) {
 }
 
 int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(large_tag), CASE(bad_rank), CASE(short_wait),
-                               CASE(short_waitall), CASE(all_returned)};
-  start_case(argc, argv, cases);
+  start_world(argv[1]);
+  run_scenario(argv[1]);
   /* Open MPI 4's launcher may crash if one rank aborts while another finalizes. */
   MPI_Barrier(WORLD);
   return MPI_Finalize();

@@ -1,7 +1,7 @@
 /* Leaves a record of every type in its state, and hangs. */
-#include "cases.h"
+#include "common.h"
 
-static void every_record(void) {
+SCENARIO(every_record) {
   MPI_Comm reversed;
   MPI_Datatype pair;
   MPI_Request requests[2], idle, shared;
@@ -21,7 +21,4 @@ static void every_record(void) {
   }
 }
 
-int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(every_record)};
-  return run_case(argc, argv, cases);
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "cases.h"
+#include "common.h"
 
-static void late_rank(void) {
+SCENARIO(late_rank) {
   if (rank == 1) be_slow();
   MPI_Barrier(WORLD);
 }
@@ -14,7 +14,7 @@ static void late_rank(void) {
   if (rank == 1) await_file(#routine); \
   routine(__VA_ARGS__)
 
-static void each_family(void) {
+SCENARIO(each_family) {
   MPI_Comm part;
   MPI_Win window;
   MPI_File file;
@@ -33,7 +33,7 @@ static void each_family(void) {
   MPI_Win_free(&window);
 }
 
-static void wildcard(void) {
+SCENARIO(wildcard) {
   if (rank == 2) be_slow();
   if (rank == 2) SEND(0, 5, WORLD);
   if (rank == 0) RECEIVE(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD);
@@ -41,7 +41,7 @@ static void wildcard(void) {
   if (rank == 1) RECEIVE(0, 5, WORLD);
 }
 
-static void any_of(void) {
+SCENARIO(any_of) {
   MPI_Request requests[2];
   int index;
   if (rank == 0) {
@@ -58,7 +58,7 @@ static void any_of(void) {
 }
 
 /* Rank 0 seems to wait for rank 1, whose message has long arrived. */
-static void partly_complete(void) {
+SCENARIO(partly_complete) {
   MPI_Request requests[2];
   if (rank == 0) {
     MPI_Irecv(&in[0], 1, MPI_INT, 1, 5, WORLD, &requests[0]);
@@ -72,7 +72,7 @@ static void partly_complete(void) {
   if (rank == 1) RECEIVE(0, 5, WORLD);
 }
 
-static void polling(void) {
+SCENARIO(polling) {
   MPI_Request request;
   int done = 0;
   if (rank == 1) {
@@ -95,7 +95,7 @@ static void* send_late(void* unused) {
   return unused;
 }
 
-static void threads_one_at_work(void) {
+SCENARIO(threads_one_at_work) {
   pthread_t thread;
   pthread_create(&thread, NULL, send_late, NULL);
   RECEIVE(1 - rank, 5, WORLD);
@@ -108,15 +108,7 @@ static void* complete_late(void* request) {
   return NULL;
 }
 
-static int query_nothing(void* state, MPI_Status* status) {
-  MPI_Status_set_cancelled(status, 0);
-  return MPI_Status_set_elements(status, MPI_BYTE, 0);
-}
-
-static int free_nothing(void* state) { return MPI_SUCCESS; }
-static int cancel_nothing(void* state, int complete) { return MPI_SUCCESS; }
-
-static void threads_generalized(void) {
+SCENARIO(threads_generalized) {
   MPI_Request request, copy;
   pthread_t thread;
   MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &request);
@@ -141,7 +133,7 @@ static void answer_slowly(void) {
   SEND(0, 6, WORLD);
 }
 
-static void long_transfer(void) {
+SCENARIO(long_transfer) {
   MPI_Request requests[2];
   if (rank == 1) return answer_slowly();
   MPI_Issend(out, 1, MPI_INT, 1, 5, WORLD, &requests[0]);
@@ -149,7 +141,7 @@ static void long_transfer(void) {
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
-static void long_delivery(void) {
+SCENARIO(long_delivery) {
   if (rank == 1) return answer_slowly();
   SEND(1, 5, WORLD);
   RECEIVE(1, 6, WORLD);
@@ -164,9 +156,9 @@ static void send_twice(int (*send)(const void*, int, MPI_Datatype, int, int, MPI
   RECEIVE(1, 6, WORLD);
 }
 
-static void forgotten_send(void) { send_twice(MPI_Send); }
+SCENARIO(forgotten_send) { send_twice(MPI_Send); }
 
-static void buffered_send(void) {
+SCENARIO(buffered_send) {
   static char room[4096];
   MPI_Buffer_attach(room, sizeof room);
   send_twice(MPI_Bsend);
@@ -177,7 +169,7 @@ static void reduce_slowly(void* from, void* to, int* count, MPI_Datatype* type) 
   memcpy(to, from, *count * sizeof(int));
 }
 
-static void long_collective(void) {
+SCENARIO(long_collective) {
   MPI_Op operation;
   MPI_Op_create(reduce_slowly, 1, &operation);
   MPI_Allreduce(out, in, 1, MPI_INT, operation, WORLD);
@@ -189,7 +181,7 @@ static int send_at_the_end(MPI_Comm comm, int key, void* value, void* state) {
   return MPI_SUCCESS;
 }
 
-static void finalize_callback(void) {
+SCENARIO(finalize_callback) {
   int key;
   if (rank == 0) RECEIVE(1, 5, WORLD);
   if (rank == 0) return;
@@ -197,12 +189,4 @@ static void finalize_callback(void) {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
-int main(int argc, char** argv) {
-  const struct Case cases[] = {
-      CASE(late_rank),       CASE(wildcard),          CASE(any_of),
-      CASE(polling),         CASE(partly_complete),   CASE(threads_one_at_work),
-      CASE(long_transfer),   CASE(long_delivery),     CASE(threads_generalized),
-      CASE(long_collective), CASE(finalize_callback), CASE(forgotten_send),
-      CASE(buffered_send),   CASE(each_family)};
-  return run_case(argc, argv, cases);
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

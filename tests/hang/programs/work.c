@@ -1,7 +1,7 @@
 /* Correct programs that keep MPI busy. */
 #include <sys/resource.h>
 
-#include "cases.h"
+#include "common.h"
 
 enum { most = 40000 };
 static MPI_Request requests[2 * most];
@@ -15,7 +15,7 @@ static void exchange(int count) {
 }
 
 /* Ever more requests at once, so that the state keeps growing. */
-static void until_go(void) {
+SCENARIO(until_go) {
   for (int step = 0, done = 0; !done; ++step) {
     exchange(1 + step * 37 % 3000);
     done = access("go", F_OK) == 0;
@@ -24,7 +24,7 @@ static void until_go(void) {
 }
 
 /* Outgrows the first piece of its state. */
-static void grows(void) {
+SCENARIO(grows) {
   exchange(1);
   be_slow();
   exchange(most);
@@ -32,13 +32,10 @@ static void grows(void) {
 }
 
 /* Not before MPI_Init, which makes large files of its own. */
-static void grows_under_limit(void) {
+SCENARIO(grows_under_limit) {
   const struct rlimit limit = {300000, 300000};
   setrlimit(RLIMIT_FSIZE, &limit);
   grows();
 }
 
-int main(int argc, char** argv) {
-  const struct Case cases[] = {CASE(until_go), CASE(grows), CASE(grows_under_limit)};
-  return run_case(argc, argv, cases);
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -1,7 +1,9 @@
 /* Correct programs that move, copy, recycle and fail requests in every way that MPI allows. */
 #include <pthread.h>
 
-#include "scenario.h"
+#include "tests/support/scenario.h"
+
+static int data[1000];
 
 enum { MANY = 64 };
 
@@ -168,3 +170,5 @@ SCENARIO(threads_hide_no_leak) {  // COUNTS created=21 completed=20 live=1
   hand_over(10);
   MPI_Isend(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &request);  // EXPECT leak error 1
 }
+
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

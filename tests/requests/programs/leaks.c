@@ -1,5 +1,7 @@
 /* leak and unfreed, under shared, copied and recycled handle values. */
-#include "scenario.h"
+#include "tests/support/scenario.h"
+
+static int data[1000];
 
 SCENARIO(receive_never_matched) {
   MPI_Request request;
@@ -76,3 +78,5 @@ SCENARIO(too_short_a_wait) {  // COUNTS created=40 completed=39
   }
   MPI_Waitall(39, requests, MPI_STATUSES_IGNORE);
 }
+
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -1,6 +1,7 @@
 /* The always-on checks of handles: what must trip each, and near misses that must not. */
-#include "scenario.h"
+#include "tests/support/scenario.h"
 
+static int data[1000];
 static MPI_Request request;
 static int flag;
 
@@ -106,16 +107,12 @@ SCENARIO(complete_a_send_as_generalized) {              // ERRONEOUS
   MPI_Grequest_complete(request);                       // EXPECT wrong-kind error 1
 }
 
-static int query(void* state, MPI_Status* status) { return state || !status; }
-static int release(void* state) { return state != NULL; }
-static int cancel(void* state, int complete) { return state && complete; }
-
 SCENARIO(generalized_completed_after_its_free) {  // COUNTS created=2 completed=1 freed=1
-  MPI_Grequest_start(query, release, cancel, NULL, &request);
+  MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &request);
   MPI_Cancel(&request);
   MPI_Grequest_complete(request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
-  MPI_Grequest_start(query, release, cancel, NULL, &request);
+  MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &request);
   MPI_Request copy = request;
   MPI_Request_free(&request);
   MPI_Grequest_complete(copy);
@@ -195,3 +192,5 @@ SCENARIO(free_persistent_collective) {  // MPI4 ERRONEOUS
 }
 
 #endif
+
+int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -1,12 +1,8 @@
 /* The details that mpireq_request_info gives, for copies, and from another thread. */
 #include <mpireq/mpireq.h>
 #include <pthread.h>
-#include <stdio.h>
 
-#define REQUIRE(condition)                                                \
-  ((condition) ? (void)0                                                  \
-               : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), \
-                  (void)MPI_Abort(MPI_COMM_WORLD, 3)))
+#include "tests/support/scenario.h"
 
 static mpireq_info ask(MPI_Request copy) {
   mpireq_info info;

@@ -1,8 +1,9 @@
 /* null-spin, in programs that end. */
 #include <time.h>
 
-#include "scenario.h"
+#include "tests/support/scenario.h"
 
+static int data[1000];
 static MPI_Request nulls[4] = {0};
 static int index_found, flag;
 
@@ -60,3 +61,5 @@ SCENARIO(polling_a_pending_request_is_no_spin) {  // ONLY mpich-4
   MPI_Send(data + 1, 1, MPI_INT, 0, 0, WORLD);
   MPI_Wait(&nulls[2], MPI_STATUS_IGNORE);
 }
+
+int main(int argc, char** argv) { return run_in_world(argv[1]); }
