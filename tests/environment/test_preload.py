@@ -2,7 +2,7 @@
 
 import json
 
-from support.job import LIBRARY, TESTS, JobTest, launcher, main
+from support.job import LIBRARY, TESTS, JobTest, launcher, main, own_lines
 
 
 class Preload(JobTest):
@@ -14,7 +14,7 @@ class Preload(JobTest):
         """What the tool said during a job that went as it does without it."""
         done = self.execute([*launcher(2), self.program], env={"LD_PRELOAD": LIBRARY, **variables})
         self.assertRegex(done.stdout, r"^([A-F-] ){6}distinct=\d of 6\n$")
-        return [line for line in done.stderr.splitlines() if line.startswith("mpireq:")]
+        return own_lines(done.stderr)
 
     def test_runs_are_kept_apart(self):
         self.assertEqual(self.lines(), [])

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from support.job import VIEW, launcher, main
+from support.job import LIMIT, VIEW, launcher, main, own_lines
 from support.preloaded import PreloadedTest
 
 HERE = Path(__file__).parent
@@ -46,8 +46,7 @@ class SharedFolder(PreloadedTest):
 
     def release(self, job):
         (self.folder / "go").touch()
-        errors = job.communicate(timeout=120)[1]
-        return [line for line in errors.splitlines() if line.startswith("mpireq:")]
+        return own_lines(job.communicate(timeout=LIMIT)[1])
 
     def test_names_taken_before_the_job(self):
         """With no launcher and a fixed job id, a rank's names can be foretold."""

@@ -3,15 +3,14 @@
 import json
 import os
 import signal
-import tempfile
 import unittest
 from pathlib import Path
 
 from support import job
+from support.preloaded import PreloadedTest
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 SAMPLE = PROGRAMS.parent / "layout-1"
-BUILT = tempfile.TemporaryDirectory(prefix="mpireq-test-")
 SECOND = 1_000_000_000
 
 # Hung ranks spin, so a test runs on each library only if it depends on the library.
@@ -44,16 +43,9 @@ def stood(report, ranks, seconds):
     return set(ranks) <= {rank for place in places for rank in place["ranks"]}
 
 
-def own_lines(text):
-    return [line for line in text.splitlines() if line.startswith("mpireq:")]
-
-
-class HangTest(job.JobTest):
+class HangTest(PreloadedTest):
     def program(self, source):
-        path = Path(BUILT.name) / source
-        if not path.exists():
-            self.compile(PROGRAMS / f"{source}.c", "-fno-optimize-sibling-calls", name=path)
-        return path
+        return self.built(PROGRAMS / f"{source}.c", "-fno-optimize-sibling-calls")
 
     def preload_with(self, source):
         library = self.folder / f"{source}.so"
@@ -62,9 +54,7 @@ class HangTest(job.JobTest):
 
     def launch(self, source, case="", ranks=2, preload=job.LIBRARY, **variables):
         """Without mpireq-run, so that the states stay as the ranks leave them."""
-        settings = {"LD_PRELOAD": preload, "MPIREQ_OUTPUT": self.output, **variables}
-        self.job = self.start([*job.launcher(ranks), "env",
-                               *(f"{name}={value}" for name, value in settings.items()),
+        self.job = self.start([*job.launcher(ranks), *self.inside(preload, **variables),
                                self.program(source), case])
         self.ranks = ranks
 

@@ -2,8 +2,9 @@
 
 import re
 
-from hung import HangTest, line_in, line_of, own_lines, standing, thorough
+from hung import HangTest, line_in, line_of, standing, thorough
 from support import job
+from support.job import own_lines
 
 # Where MPI_TAG_UB is the largest int, the program sends a negative tag instead.
 CAUSES = {"large_tag": r"tag \d+ is above MPI_TAG_UB, which is \d+ here|tag -7 is negative",

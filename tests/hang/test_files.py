@@ -2,8 +2,9 @@
 
 import shutil
 
-from hung import HangTest, once, own_lines
+from hung import HangTest, once
 from support import job
+from support.job import own_lines
 
 
 @once

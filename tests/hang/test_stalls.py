@@ -2,8 +2,9 @@
 
 import signal
 
-from hung import HangTest, findings, line_in, line_of, once, own_lines, stood
+from hung import HangTest, findings, line_in, line_of, once, stood
 from support import job
+from support.job import own_lines
 
 
 class Stalls(HangTest):

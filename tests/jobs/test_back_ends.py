@@ -38,7 +38,7 @@ class BackEndTest(PreloadedTest):
     def test_no_back_end_is_one_line_and_the_job_runs_on(self):
         others = [path for path in BACK_ENDS.glob("*.so") if not path.name.startswith(FAMILY)]
         result = self.preloaded(self.built(SOURCE), preload=self.library_with(others))
-        lines = [line for line in result.stderr.splitlines() if line.startswith("mpireq:")]
+        lines = job.own_lines(result.stderr)
         self.assertEqual(len(lines), 1, result.stderr)
         self.assertRegex(lines[0], "no back end for this MPI .*-DMPIREQ_MPI_COMPILERS=")
         self.assertFalse(self.output.exists())

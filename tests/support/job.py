@@ -46,6 +46,11 @@ def marked_lines(source, mark="BLAME"):
     return [number for number, line in enumerate(lines, 1) if mark in line]
 
 
+def own_lines(text):
+    """What the library said, among a job's errors."""
+    return [line for line in text.splitlines() if line.startswith("mpireq:")]
+
+
 def descendants(pid):
     """The processes below one that a test started. Launchers give ranks groups of their own."""
     found = []
