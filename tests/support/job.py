@@ -97,7 +97,12 @@ class JobTest(unittest.TestCase):
         if input is not None:
             options["stdin"] = subprocess.PIPE
         process = self.start(command, env, **options)
-        out, err = process.communicate(input, timeout=LIMIT)
+        try:
+            out, err = process.communicate(input, timeout=LIMIT)
+        except subprocess.TimeoutExpired as late:
+            tree = ",".join(map(str, [process.pid, *descendants(process.pid)]))
+            left = subprocess.getoutput(f"ps -o pid,ppid,stat,wchan:20,args -p {tree}")
+            self.fail(f"{late}\n{left}\n{late.stdout}\n{late.stderr}")
         if status is not None:
             self.assertEqual(process.returncode, status, f"{process.args}\n{out}\n{err}")
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
