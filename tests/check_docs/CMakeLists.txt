@@ -1,5 +1,5 @@
 # The page shows what MPICH does, so the first such MPI runs its examples.
-set(mpis ${MPIREQ_MPIS})
+set(mpis ${MPIREQ_TESTED_MPIS})
 list(FILTER mpis INCLUDE REGEX "^mpich")
 if(mpis)
   list(GET mpis 0 mpi)

@@ -1,10 +1,7 @@
 # Compiling is what takes the time: the first MPI of each family gets both compilers, and what
 # does not depend on the MPI is tested once.
 set(families "")
-foreach(mpi IN LISTS MPIREQ_MPIS)
-  if(NOT MPIREQ_MPI_${mpi}_LAUNCHER)
-    continue()
-  endif()
+foreach(mpi IN LISTS MPIREQ_TESTED_MPIS)
   if(NOT families)
     mpireq_python_test(headers.compile test_compile.py MPI ${mpi})
     # Never built: it tells clang-tidy how to read the headers.

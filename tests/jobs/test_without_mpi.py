@@ -1,5 +1,6 @@
 """Processes that have no MPI, and builds on machines that lack something."""
 
+import shlex
 import unittest
 from pathlib import Path
 
@@ -36,14 +37,20 @@ class WithoutMpiTest(PreloadedTest):
         self.execute(["gcc", HERE / "serial.c", "-Wl,--no-as-needed", stub, "-o", "serial"])
         self.assertEqual(self.check_untouched("./serial"), "11 22 33\n")
 
-    def test_build_says_what_it_left_out(self):
+    def test_build_says_what_it_left_out_and_runs_no_job_without_a_launcher(self):
+        alone = self.folder / "mpicc"
+        alone.write_text(f'#!/bin/sh\nexec {shlex.quote(job.CC)} "$@"\n')
+        alone.chmod(0o700)
         result = self.execute(["cmake", "-S", job.TESTS.parent, "-B", "build",
-                               f"-DMPIREQ_MPI_COMPILERS={job.CC}", "-DMPIREQ_GFORTRAN=OFF"])
+                               f"-DMPIREQ_MPI_COMPILERS={alone}", "-DMPIREQ_GFORTRAN=OFF"])
         self.assertIn(f"back end {job.MPI}", result.stdout)
         self.assertIn("left out: the Fortran tests", result.stdout)
         for family in ("mpich", "openmpi", "mpiabi"):
             self.assertEqual(f"left out: the {family} back end" in result.stdout,
                              not job.MPI.startswith(family))
+        tests = self.execute(["ctest", "--test-dir", "build", "--show-only=json-v1"]).stdout
+        self.assertIn("TEST_BUILD=", tests)
+        self.assertNotIn("TEST_MPI=", tests)
 
 
 job.main()

@@ -2,10 +2,18 @@
 
 find_package(GTest REQUIRED)
 
-# mpireq_python_test(NAME SCRIPT [MPI name] [ARGS ...] [LABELS ...])
+# The MPIs on which jobs can be run.
+set(MPIREQ_TESTED_MPIS "")
+foreach(mpi IN LISTS MPIREQ_MPIS)
+  if(MPIREQ_MPI_${mpi}_LAUNCHER)
+    list(APPEND MPIREQ_TESTED_MPIS ${mpi})
+  endif()
+endforeach()
+
+# mpireq_python_test(NAME SCRIPT [MPI name] [ARGS ...])
 # Runs a script that imports support.job. Exit status 77 means skipped.
 function(mpireq_python_test name script)
-  cmake_parse_arguments(PARSE_ARGV 2 test "" MPI "ARGS;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 2 test "" MPI ARGS)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/${script}"
                                 ${test_ARGS})
   set(environment "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "TEST_BUILD=${PROJECT_BINARY_DIR}")
@@ -23,26 +31,22 @@ function(mpireq_python_test name script)
     endforeach()
   endif()
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
-                                          SKIP_RETURN_CODE 77 LABELS "${test_MPI};${test_LABELS}")
+                                          SKIP_RETURN_CODE 77 LABELS "${test_MPI}")
 endfunction()
 
-# mpireq_mpi_test(NAME SCRIPT [ARGS ...] [LABELS ...]): the same, once on each MPI, as NAME.MPI.
+# mpireq_mpi_test(NAME SCRIPT [ARGS ...]): the same, once on each MPI, as NAME.MPI.
 function(mpireq_mpi_test name script)
-  foreach(mpi IN LISTS MPIREQ_MPIS)
-    if(MPIREQ_MPI_${mpi}_LAUNCHER)
-      mpireq_python_test(${name}.${mpi} ${script} MPI ${mpi} ${ARGN})
-    endif()
+  foreach(mpi IN LISTS MPIREQ_TESTED_MPIS)
+    mpireq_python_test(${name}.${mpi} ${script} MPI ${mpi} ${ARGN})
   endforeach()
 endfunction()
 
 # mpireq_any_mpi_test(NAME SCRIPT ...): for what does not depend on the MPI, on the first alone.
 function(mpireq_any_mpi_test name script)
-  foreach(mpi IN LISTS MPIREQ_MPIS)
-    if(MPIREQ_MPI_${mpi}_LAUNCHER)
-      mpireq_python_test(${name} ${script} MPI ${mpi} ${ARGN})
-      return()
-    endif()
-  endforeach()
+  if(MPIREQ_TESTED_MPIS)
+    list(GET MPIREQ_TESTED_MPIS 0 mpi)
+    mpireq_python_test(${name} ${script} MPI ${mpi} ${ARGN})
+  endif()
 endfunction()
 
 # mpireq_unit_test(NAME SOURCES ... LIBRARIES ...): one GoogleTest program.
