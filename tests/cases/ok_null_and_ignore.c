@@ -2,7 +2,8 @@
  * MPI_UNDEFINED, ignores all statuses, frees the communicator and datatype
  * early, passes an empty array, and polls an idle array between work items.
  * Expected report: no findings; per rank 2 requests created and completed and
- * 1 persistent request created and freed without a start. */
+ * 1 persistent request created and freed without a start. Where the last loop
+ * takes a whole second, it gets a null-spin warning. */
 #include <mpi.h>
 #include <stdio.h>
 int main(int argc, char** argv) {

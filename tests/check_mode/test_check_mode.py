@@ -95,11 +95,6 @@ class Cases(CheckTest):
     def case(self, name):
         return self.built(CASES / name, "-w")
 
-    def test_correct_programs(self):
-        for name in ("ok_null_and_ignore.c", "ok_shared_handles.c", "ok_start_swaps_handle.c"):
-            with self.subTest(name):
-                self.assertEqual(self.findings(self.case(name)), [])
-
     def test_handle_overwritten(self):
         name = "bug_handle_overwritten.c"
         self.assert_blamed(self.findings(self.case(name)), CASES / name, "leak", 0, 99)

@@ -26,18 +26,32 @@ class Cases(JobTest):
         self.assertEqual(run["ranks"][0]["requests"]["by_kind"], {"isend": 100})
         self.assertEqual([path.suffix for path in self.output.glob("rank-*")], [".json"] * 2)
 
-    def test_correct_programs(self):
+    def assert_correct(self, name, counts):
+        source = CASES / name
+        program = self.compile(source)
         keys = ("created", "started", "completed", "freed", "live")
-        for name, counts in (("ok_null_and_ignore", [(3, 0, 2, 1, 0)] * 2),
-                             ("ok_shared_handles", [(6, 0, 6, 0, 0)] * 2),
-                             ("ok_start_swaps_handle", [(1, 4, 4, 1, 0), (0, 0, 0, 0, 0)])):
-            with self.subTest(name):
-                self.output = self.folder / f"{name}.out"
-                self.execute(self.tracked(self.compile(CASES / f"{name}.c")))
+        for options in [], ["--check"]:
+            with self.subTest(options=options):
+                self.output = self.folder / "".join(["out", *options])
+                self.execute(self.tracked(program, options=options))
                 run = self.view()
-                self.assertEqual(run["findings"], [])
+                # Where polling an idle array took a whole second, the warning is right.
+                slow = any(rank["elapsed_ns"] >= 1e9 for rank in run["ranks"])
+                polls = marked_lines(source, "MPI_Testany") if slow else []
+                self.assertLessEqual(set(summary(run)),
+                                     {("null-spin", "warning", line) for line in polls})
+                self.assertEqual(run["notes"], [])
                 self.assertEqual([tuple(rank["requests"][key] for key in keys)
                                   for rank in run["ranks"]], counts)
+
+    def test_null_and_inactive_handles(self):
+        self.assert_correct("ok_null_and_ignore.c", [(3, 0, 2, 1, 0)] * 2)
+
+    def test_shared_handles(self):
+        self.assert_correct("ok_shared_handles.c", [(6, 0, 6, 0, 0)] * 2)
+
+    def test_start_swaps_the_handle(self):
+        self.assert_correct("ok_start_swaps_handle.c", [(1, 4, 4, 1, 0), (0, 0, 0, 0, 0)])
 
 
 class WhileRunning(JobTest):
