@@ -5,7 +5,7 @@ from pathlib import Path
 
 from support import job
 from support.job import LIBRARY, TESTS, marked_lines
-from support.preloaded import PreloadedTest
+from support.preloaded import PreloadedTest, places
 
 HERE = Path(__file__).parent
 CASES = TESTS / "cases"
@@ -80,6 +80,17 @@ class Programs(CheckTest):
         view = self.view()
         self.assertEqual(view["findings"], [])
         self.assertIn("checks no buffers", " ".join(note["text"] for note in view["notes"]))
+
+    def test_a_request_completed_past_mpireq_is_refused_and_seems_leaked(self):
+        source = HERE / "past_mpireq.c"
+        for check, outcome in (0, "completed"), (1, "refused"):
+            with self.subTest(outcome):
+                self.output = self.folder / outcome
+                done = self.preloaded(self.built(source), ranks=1, MPIREQ_CHECK=check)
+                self.assertEqual(done.stdout.splitlines()[0], outcome)
+                self.assertEqual("handed to MPI past mpireq" in done.stderr,
+                                 check == 1 and not job.MPI.startswith("mpich"))
+                self.assert_one_leak(places(source, "BLAME"))
 
 
 class Python(CheckTest):
