@@ -46,7 +46,7 @@ sub run {
     my @folders   = grep {defined} $ENV{MPIREQ_OUTPUT}, $settings->{'state-dir'};
     my %earlier   = map { $_ => 1 } rank_files(@folders);
     my $new_files = sub { grep { !$earlier{$_} } rank_files(@folders) };
-    Environment::make_folder($_) for @folders;
+    Environment::make_folder($_) for reverse @folders;    # A refusal leaves no mpireq-ID behind.
 
     my $job = Job->start(Forwarding::arrange(@command));
     $job->supervise($settings->{timeout});

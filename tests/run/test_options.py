@@ -67,6 +67,7 @@ class Options(JobTest):
             for option in "--output", "--state-dir":
                 for form in {}, INSIDE:
                     self.refused([option, folder, "echo", "ran"], folder, form)
+        self.assertEqual(list(self.folder.glob("mpireq-*")), [])
 
     def test_a_run_without_mpi_leaves_nothing_and_says_so(self):
         self.assertIn("never called MPI", self.execute([RUN, "true"]).stderr)
