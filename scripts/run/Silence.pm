@@ -6,7 +6,7 @@ use Environment ();
 
 my $PT_INTERP = 3;
 my $DROPS_ENVIRONMENT
-    = qr/\A(?:--?g?env(?:none|list)\z|--export(?:=|\z)(?!ALL)|LD_PRELOAD(?:=|\z)|--cleanenv\z)/;
+    = qr/--?g?env(?:none|list| LD_PRELOAD)|--export[= ](?!ALL)\S+|LD_PRELOAD=\S*|--cleanenv/;
 my $NAMES_HOSTS
     = qr/\A(?:--?(?:hosts?|hostfile|machinefile|nodelist|nodes)(?:=|\z)|-[Hf]\z|srun\z)/;
 my $INNER_FORM = 'put mpireq-run after the launcher, right before the program';
@@ -38,7 +38,10 @@ sub about_program {
 # What the command itself gives away.
 sub evident_reasons {
     my @command = @_;
-    my ($dropper) = grep {/$DROPS_ENVIRONMENT/} @command;
+
+    # Each word with the next, which may be an option's value.
+    my @pairs = map { "$command[$_] " . ($command[ $_ + 1 ] // '') } 0 .. $#command;
+    my ($dropper) = map {/\A($DROPS_ENVIRONMENT)(?: |\z)/} @pairs;
     $dropper //= 'env -i' if "@command" =~ /\benv (?:-i|--ignore-environment|-) /;
     my @reasons = map { about_program($_) } @command;
     push @reasons, "'$dropper' keeps mpireq's variables from the ranks: $INNER_FORM" if $dropper;

@@ -82,6 +82,14 @@ class Options(JobTest):
         (self.folder / "setuid").chmod(0o4700)
         self.assertIn("'./setuid' is setuid", self.execute([RUN, "./setuid"]).stderr)
 
+    def test_only_options_that_drop_the_environment_are_blamed(self):
+        for words in "-genvnone", "-genv LD_PRELOAD", "--export=NONE", "--export NONE", "env -i":
+            self.assertIn(f"'{words}' keeps",
+                          self.execute([RUN, "true", *words.split(), "./app"]).stderr)
+        for words in "-x LD_PRELOAD", "--export ALL", "--export=ALL,A=1", "-genv A LD_PRELOAD":
+            self.assertIn("Possible reasons",
+                          self.execute([RUN, "true", *words.split(), "./app"]).stderr)
+
     def test_inside_is_told_from_around(self):
         batch = {"SLURM_PROCID": "0", "SLURM_JOB_ID": "7"}
         for env, inside in [
