@@ -2,11 +2,10 @@
 #ifndef MPIREQ_TESTS_MATCHING_COMMON_H
 #define MPIREQ_TESTS_MATCHING_COMMON_H
 
-#include "../jobs/scenario.h"
+#include "tests/support/scenario.h"
 
 #define IGNORE MPI_STATUS_IGNORE
 
-static int rank;
 static MPI_Comm comm;
 static double out[512];
 static double in[512];

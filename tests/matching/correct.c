@@ -48,7 +48,7 @@ static void short_lived_types(void) {
     MPI_Type_set_attr(part, key, NULL);
     destroyed = 0;
     pass(1, whole, 2, basic);
-    EXPECT(destroyed == 0);
+    REQUIRE(destroyed == 0);
     MPI_Type_free(&whole);
     MPI_Type_free(&part);
   }

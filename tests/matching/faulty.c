@@ -93,7 +93,7 @@ static void never_received(void) {
   MPI_Request_free(&request);
 }
 
-static void each_kind(void) {
+SCENARIO(each_kind) {
   run(size_t_sent_as_int);
   run(types);
   run(swapped);
@@ -102,14 +102,14 @@ static void each_kind(void) {
 }
 
 /* MPI ends the job. */
-static void truncated(void) {
+SCENARIO(truncated) {
   if (rank == 0) MPI_Send(out, 1, MPI_UNSIGNED_LONG, 1, 0, MPI_COMM_WORLD);
   if (rank == 1) MPI_Recv(in, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, IGNORE);
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
 /* A wildcard has taken the first message unnoticed, and the last is still to be received. */
-static void killed(void) {
+SCENARIO(killed) {
   MPI_Request request;
   if (rank == 0) {
     MPI_Send(out, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
@@ -123,15 +123,15 @@ static void killed(void) {
 }
 
 /* No fault of matching: MPI refuses the first send, so there is no such message. */
-static void refused(void) {
+SCENARIO(refused) {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-  EXPECT(MPI_Send(NULL, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
-  EXPECT(MPI_Send(out, 1, MPI_DATATYPE_NULL, 0, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
+  REQUIRE(MPI_Send(NULL, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
+  REQUIRE(MPI_Send(out, 1, MPI_DATATYPE_NULL, 0, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
   MPI_Sendrecv(out, 1, MPI_INT, 0, 0, in, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, IGNORE);
 }
 
 /* The receive fails, but it has taken the message. */
-static void survived(void) {
+SCENARIO(survived) {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
   truncated();
 }
@@ -141,7 +141,7 @@ static void to_itself(MPI_Datatype sent, MPI_Datatype expected, int tag) {
 }
 
 /* The lines alternate, so the record of the order fills up. */
-static void repeated(void) {
+SCENARIO(repeated) {
   for (int round = 0; round < 1000000; ++round) {
     to_itself(MPI_INT, MPI_FLOAT, 0);
     if (round % 100 == 0) to_itself(MPI_INT, MPI_INT, 0);
@@ -149,7 +149,7 @@ static void repeated(void) {
 }
 
 /* The record is full between a send and its receive. */
-static void many_tags(void) {
+SCENARIO(many_tags) {
   MPI_Request request;
   to_itself(MPI_INT, MPI_FLOAT, 0);
   MPI_Isend(out + 1, 1, MPI_INT, 0, 32767, MPI_COMM_WORLD, &request);
@@ -158,16 +158,4 @@ static void many_tags(void) {
   MPI_Wait(&request, IGNORE);
 }
 
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  SCENARIO(each_kind);
-  SCENARIO(truncated);
-  SCENARIO(killed);
-  SCENARIO(refused);
-  SCENARIO(survived);
-  SCENARIO(repeated);
-  SCENARIO(many_tags);
-  MPI_Finalize();
-  return 0;
-}
+int main(int argc, char** argv) { return run_in_world(argv[1]); }
