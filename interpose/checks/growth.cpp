@@ -16,7 +16,7 @@ void check_growth(std::uint64_t live) {
   std::map<const track::Site*, std::int64_t> by_site;
   for (const track::Lane* lane = track::all_lanes(); lane; lane = lane->next) {
     for (const track::Tally* tally = lane->newest_tally; tally; tally = tally->older) {
-      if (tally->counted && tally->live > 0) by_site[&tally->where()] += tally->live;
+      if (tally->counted && tally->live() > 0) by_site[&tally->where()] += tally->live();
     }
   }
   std::vector<std::pair<const track::Site*, std::int64_t>> holders(by_site.begin(), by_site.end());

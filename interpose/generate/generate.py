@@ -29,7 +29,8 @@ def lines(each: Iterable[str]) -> str:
 def routine_constant(name: str, family: Family) -> str:
     traits = " | ".join(f"trait::{trait}" for trait in family.traits.split()) or "0"
     kind = f"MPIREQ_KIND_{family.kind.upper()}" if family.kind else "0"
-    return f'constexpr track::Routine routine_{name}{{"{name}", {kind}, {traits}}};'
+    number = list(TABLE).index(name)
+    return f'constexpr track::Routine routine_{name}{{"{name}", {kind}, {traits}, {number}}};'
 
 
 def start_of_wrapper(name: str, family: Family, types: List[str]) -> str:
@@ -65,14 +66,15 @@ int wrap_{name}({declarations}) {{
 """
     return f"""
 {routine}
-[[gnu::flatten, gnu::noinline]] int any_{name}({declarations}, Caller caller) {{
-{start}{handled("caller")}
+[[gnu::flatten, gnu::noinline]] int any_{name}({declarations}, track::Declined call) {{
+{start}{handled("call")}
 }}
 [[gnu::flatten, gnu::hot]] int wrap_{name}({declarations}) {{
 {start}\
   const track::UsualEntrance entrance = track::usual_entrance(routine, MPIREQ_CALLER);
-  if (seldom(!entrance.tally || !is_usual(entrance, arguments))) {{
-    return keeping_frame(any_{name}({passed}, MPIREQ_CALLER));
+  if (seldom(!entrance.tally) || !is_usual(entrance, arguments) ||
+      !entrance.spares_timing(routine)) [[unlikely]] {{
+    return keeping_frame(any_{name}({passed}, {{MPIREQ_CALLER, entrance.tally}}));
   }}
 {handled("entrance")}
 }}
@@ -91,6 +93,8 @@ def wrappers_source(mpi: header.Header) -> str:
 
 namespace mpireq::mpi {{
 namespace {{
+
+static_assert({len(TABLE)} <= track::StackMemory::most_routines);
 {"".join(wrapper(name, family, mpi.routines[name]) for name, family in wrapped.items())}
 const Binding table[] = {{
 {lines(bindings)}}};

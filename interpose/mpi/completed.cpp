@@ -20,7 +20,7 @@ struct Shares {
   std::uint64_t done = 0;  // for one that was complete before the call
 
   std::uint64_t of(const Request& request) const {
-    return request.has(state::flag::complete) ? done : pending;
+    return done != pending && request.has(state::flag::complete) ? done : pending;
   }
 };
 
@@ -47,7 +47,7 @@ Shares weigh(std::uint64_t ticks, const Watch& watch, Positions positions) {
 
 // A call that took under 125 ns for each request did not wait, and its time is theirs alike.
 bool is_shared_evenly(std::uint64_t ticks, std::size_t count) {
-  return count == 1 || usually(8 * ticks <= count * runtime::ticks_per_microsecond);
+  return usually(8 * ticks <= count * runtime::ticks_per_microsecond) || count == 1;
 }
 
 void deactivate(Request& request) {
@@ -57,7 +57,7 @@ void deactivate(Request& request) {
 
 // A shared value's entry holds for ever, and in a short array it is likely to come again.
 void forget_shared(Watch& watch, std::size_t index) {
-  if (seldom(watch.size() > Watch::small)) watch.clear(index, MPI_REQUEST_NULL);
+  if (seldom(watch.size() > Watch::small)) watch.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
 }
 
 // MPI has said that the request is complete, yet it is not gone, or was not active.
@@ -71,8 +71,8 @@ void left_as_it_was(const track::Tally& by, Request& request) {
 }
 
 // Returns whether the entry was active.
-bool finish(const Call& call, Watch& watch, const MPI_Request* handles, std::size_t index,
-            Shares shares = {}) {
+[[gnu::noinline]] bool finish(const Call& call, Watch& watch, const MPI_Request* handles,
+                              std::size_t index, Shares shares = {}) {
   const track::Tally& by = call.site_tally();
   track::Lane& lane = *by.lane;
   const Entry entry = watch[index];
@@ -103,85 +103,84 @@ bool finish(const Call& call, Watch& watch, const MPI_Request* handles, std::siz
     return true;
   }
   // There is no request if its handle came twice in the array.
-  watch.clear(index, MPI_REQUEST_NULL);
+  watch.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
   if (request) track::retire(lane, *request);
   return active;
 }
 
-// As finish(), for an active request that this thread made and is not sampling. It calls nothing,
-// and for any other does nothing and returns false.
-[[gnu::always_inline]] inline bool finish_usual(track::Lane& lane, Watch& watch,
-                                                const MPI_Request* handles, std::size_t index,
-                                                Shares shares) {
-  const Entry entry = watch[index];
-  const bool gone = handles[index] == MPI_REQUEST_NULL;
-  if (entry.is_shared()) {
-    Request* request = lane.piles.written_to(&handles[index], entry.shared());
-    if (seldom(!gone) || seldom(!request) || seldom(request->born != 0)) return false;
-    lane.piles.remove(*request, &handles[index], entry.shared());
-    track::count_completion(request->creator(), shares.done, 0);
-    track::retire_from_own_pool(lane, *request);
-    forget_shared(watch, index);
-    return true;
-  }
-  Request* request = entry.request();
-  if (seldom(!request) || seldom(!request->active()) || seldom(request->born != 0) ||
-      seldom(request->creator().lane != &lane) || seldom(gone == request->creator().persistent)) {
-    return false;
-  }
-  track::count_completion(request->creator(), shares.of(*request), watch.polls_of(*request));
-  if (gone) {
-    track::retire_from_own_pool(lane, *request);
-    watch.clear(index, MPI_REQUEST_NULL);
-  } else {
-    deactivate(*request);
-  }
-  return true;
-}
-
-[[gnu::noinline]] bool finish_from(const Call& call, Watch& watch, const MPI_Request* handles,
-                                   Positions positions, std::size_t at) {
-  const track::Tally& by = call.site_tally();
-  const std::uint64_t ticks = call.timing.charged + std::exchange(watch.unpaid_ticks, 0);
-  const std::uint64_t even = ticks / positions.count;
-  const Shares shares = is_shared_evenly(ticks, positions.count) ? Shares{even, even}
-                                                                 : weigh(ticks, watch, positions);
-  bool any_active = at > 0;
-  for (; at < positions.count; ++at) {
-    const std::size_t index = positions[at];
-    if (watch[index].empty()) continue;
-    any_active |= (by.counted && finish_usual(*by.lane, watch, handles, index, shares)) ||
-                  finish(call, watch, handles, index, shares);
-  }
-  return any_active;
-}
-
-// The usual start of the work, with nothing to save across a call; finish_from() does the rest.
+// Takes a short cut past finish() for the active requests that this thread made. Returns whether
+// any entry was active.
 [[gnu::always_inline]] inline bool finish_each(const Call& call, Watch& watch,
-                                               const MPI_Request* handles, Positions positions) {
-  const std::uint64_t ticks = call.timing.charged + watch.unpaid_ticks;
+                                               const MPI_Request* handles, Positions positions,
+                                               Shares shares) {
+  track::Lane& lane = *call.site_tally().lane;
+  const auto rows = watch.rows<MPI_Request>();
+  const MPI_Request null = MPI_REQUEST_NULL;
+  std::size_t not_active = 0;
   std::size_t at = 0;
-  if (usually(call.site_tally().counted) && is_shared_evenly(ticks, positions.count)) {
-    track::Lane& lane = *call.site_tally().lane;
-    const std::uint64_t even = ticks / positions.count;
-    while (finish_usual(lane, watch, handles, positions[at], {even, even})) {
-      if (++at < positions.count) continue;
-      watch.unpaid_ticks = 0;
-      return true;
+  do {
+    const std::size_t index = positions[at];
+    const Entry entry = rows[index];
+    if (entry.is_request() && usually((*entry).status.own() == state::Status::active) &&
+        usually((*entry).born == 0)) {
+      Request& request = *entry;
+      track::Tally& creator = request.creator();
+      if (handles[index] == null) {
+        if (usually(creator.lane == &lane)) {
+          track::count_completion(creator, shares.of(request), watch.polls_of(request));
+          track::retire_from_own_pool(lane, request, creator.counted);
+          rows.clear(index, null);
+          continue;
+        }
+      } else if (usually(creator.restarting_lane == &lane)) {
+        track::count_completion(creator, shares.of(request), watch.polls_of(request));
+        deactivate(request);
+        continue;
+      }
+    } else if (entry.is_shared() && usually(handles[index] == null) &&
+               usually(call.site_tally().counted)) {
+      if (Request* piled = lane.piles.take_written_to(&handles[index], entry.shared());
+          usually(piled)) {
+        if (seldom(piled->born != 0)) track::sample_lifetime(lane, *piled, call);
+        track::count_completion(piled->creator(), shares.done, 0);
+        track::retire_from_own_pool(lane, *piled, 1);
+        if (positions.listed) forget_shared(watch, index);
+        continue;
+      }
     }
+    if (entry.empty() || !finish(call, watch, handles, index, shares)) ++not_active;
+  } while (++at < positions.count);
+  return not_active < positions.count;
+}
+
+[[gnu::noinline, gnu::flatten]] bool finish_after_waiting(const Call& call, Watch& watch,
+                                                          const MPI_Request* handles,
+                                                          std::uint64_t ticks,
+                                                          Positions positions) {
+  return finish_each(call, watch, handles, positions, weigh(ticks, watch, positions));
+}
+
+[[gnu::always_inline]] inline bool completed(const Call& call, Watch& watch,
+                                             const MPI_Request* handles, std::uint64_t ticks,
+                                             Positions positions) {
+  ticks += std::exchange(watch.unpaid_ticks, 0);
+  if (!is_shared_evenly(ticks, positions.count)) {
+    return finish_after_waiting(call, watch, handles, ticks, positions);
   }
-  return finish_from(call, watch, handles, positions, at);
+  const std::uint64_t even = ticks / positions.count;
+  return finish_each(call, watch, handles, positions, {even, even});
 }
 
 }  // namespace
 
-[[gnu::flatten]] bool completed_all(const Call& call, Watch& watch, const MPI_Request* handles) {
-  return finish_each(call, watch, handles, {nullptr, watch.size()});
+[[gnu::flatten]] bool completed_all(const Call& call, Watch& watch, const MPI_Request* handles,
+                                    std::uint64_t ticks) {
+  return completed(call, watch, handles, ticks, {nullptr, watch.size()});
 }
 
 [[gnu::flatten]] void completed_some(const Call& call, Watch& watch, const MPI_Request* handles,
-                                     const int* indices, std::size_t count) {
-  finish_each(call, watch, handles, {indices, count});
+                                     std::uint64_t ticks, const int* indices, std::size_t count) {
+  completed(call, watch, handles, ticks, {indices, count});
 }
 
 void sweep_nulled(const Call& call, Watch& watch, const MPI_Request* handles) {

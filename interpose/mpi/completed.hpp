@@ -7,10 +7,12 @@
 
 namespace mpireq::mpi {
 
-// MPI says that these are complete, or were not active. The first returns whether any was active.
-bool completed_all(const track::Call& call, track::Watch& watch, const MPI_Request* handles);
+// MPI says that these are complete, or were not active, after `ticks` that they are charged with.
+// The first returns whether any was active.
+bool completed_all(const track::Call& call, track::Watch& watch, const MPI_Request* handles,
+                   std::uint64_t ticks);
 void completed_some(const track::Call& call, track::Watch& watch, const MPI_Request* handles,
-                    const int* indices, std::size_t count);
+                    std::uint64_t ticks, const int* indices, std::size_t count);
 
 // Where MPI's word is missing or cannot be trusted: ends the requests whose handles became null.
 [[gnu::cold]] void sweep_nulled(const track::Call& call, track::Watch& watch,

@@ -25,7 +25,7 @@ int call_or(Call call, Unwound unwound) {
 
 enum class Outcome : std::uint8_t { not_yet, completed, none_active };
 
-// judge(call, watch) gives the outcome of a call that succeeded; call() is its record, with times.
+// judge(call, watch, ticks) gives the outcome of a call that succeeded; call() is its timed record.
 template <class From, class Call, class Judge>
 int complete(const Routine& routine, From from, const Requests& arguments, Call forward,
              Judge judge) {
@@ -42,7 +42,7 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
   };
   const auto after = [&](Scope& scope, int result) {
     const auto timed = [&]() -> track::Call& {
-      scope.call.timing = {scope.began, scope.ended, scope.ticks};
+      scope.call.timing = {scope.began, scope.ended};
       return scope.call;
     };
     if (seldom(result != MPI_SUCCESS)) {
@@ -50,7 +50,7 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
           timed(), *watch, arguments.handles,
           {arguments.index, arguments.outcount, arguments.indices, arguments.statuses}, result);
     }
-    const Outcome outcome = judge(timed, *watch);
+    const Outcome outcome = judge(timed, *watch, scope.ticks);
     if (outcome == Outcome::not_yet) {
       scope.found_nothing();
       watch->count_empty_poll(arguments.size());
@@ -68,7 +68,7 @@ inline Outcome outcome_of(bool any_active) {
 
 template <class From, class Call>
 int complete_all(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  return complete(routine, from, arguments, forward, [&](auto call, track::Watch& watch) {
+  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
     if (routine.is(trait::polls) && usually(!*arguments.flag)) {
       if (arguments.count && !watch.holds(arguments.handles, arguments.size())) {
         sweep_nulled(call(), watch, arguments.handles);
@@ -76,32 +76,36 @@ int complete_all(const Routine& routine, From from, const Requests& arguments, C
       return Outcome::not_yet;
     }
     // An empty array is how a rank with no neighbours waits for them all.
-    return outcome_of(arguments.size() == 0 || completed_all(call(), watch, arguments.handles));
-  });
+    return outcome_of(arguments.size() == 0 ||
+                      completed_all(call(), watch, arguments.handles, ticks));
+  };
+  return complete(routine, from, arguments, forward, judge);
 }
 
 template <class From, class Call>
 int complete_any(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  return complete(routine, from, arguments, forward, [&](auto call, track::Watch& watch) {
+  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
     if (routine.is(trait::polls) && usually(!*arguments.flag)) return Outcome::not_yet;
     if (*arguments.index == MPI_UNDEFINED) {
       return outcome_of(sweep_persistent(call(), watch, arguments.handles));
     }
-    completed_some(call(), watch, arguments.handles, arguments.index, 1);
+    completed_some(call(), watch, arguments.handles, ticks, arguments.index, 1);
     return Outcome::completed;
-  });
+  };
+  return complete(routine, from, arguments, forward, judge);
 }
 
 template <class From, class Call>
 int complete_some(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  return complete(routine, from, arguments, forward, [&](auto call, track::Watch& watch) {
+  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
     if (*arguments.outcount == 0) return Outcome::not_yet;
     if (*arguments.outcount == MPI_UNDEFINED) {
       return outcome_of(sweep_persistent(call(), watch, arguments.handles));
     }
-    completed_some(call(), watch, arguments.handles, arguments.indices, *arguments.outcount);
+    completed_some(call(), watch, arguments.handles, ticks, arguments.indices, *arguments.outcount);
     return Outcome::completed;
-  });
+  };
+  return complete(routine, from, arguments, forward, judge);
 }
 
 }  // namespace mpireq::mpi

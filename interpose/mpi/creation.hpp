@@ -30,8 +30,9 @@ inline track::Request* created(Scope& scope, MPI_Request* variable) {
     if (usually(!identity_wanted) && usually(!track::has_debts(*tally.pile))) {
       request = &track::enter_shared(lane, tally, *tally.pile, variable);
     }
-  } else if (auto* slot = track::handle_table.slot_at(handle, tally.bookmark);
-             slot && usually(slot->load(std::memory_order_relaxed).request())) {
+  } else if (auto* slot = track::HandleTable::slot_at(
+                 handle, track::handle_table.shift<MPI_Request>(), tally.bookmark);
+             slot && usually(slot->load(std::memory_order_relaxed).is_request())) {
     request = &track::enter_own(lane, tally, handle, *slot, first_status(scope.routine));
   }
   if (seldom(!request)) return enter_any(tally, variable, scope.ended);

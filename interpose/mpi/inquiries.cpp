@@ -15,7 +15,7 @@ track::Watch& glance(Scope& scope, const Inquiry& arguments, bool must_be_live =
   watch.glance_at(handles, size, MPI_REQUEST_NULL, [&](std::size_t index) {
     if (must_be_live) checks::stale_handle(scope.tally, arguments.count ? index : -1);
   });
-  scope.await(watch);
+  scope.await(watch, size);
   return watch;
 }
 

@@ -49,17 +49,24 @@ inline int keeping_frame(int result) {
 }
 
 // Without a tally after a fault.
+template <class From>
+track::Entrance guarded_entrance(const Routine& routine, From from) {
+  track::Entrance entrance;
+  guarded([&] { entrance = track::any_entrance(routine, from); });
+  return entrance;
+}
 [[gnu::noinline, gnu::flatten]] inline track::Entrance enter(const Routine& routine,
                                                              Caller caller) {
-  track::Entrance entrance;
-  guarded([&] { entrance = track::any_entrance(routine, caller); });
-  return entrance;
+  return guarded_entrance(routine, caller);
+}
+inline track::Entrance enter(const Routine& routine, track::Declined call) {
+  return guarded_entrance(routine, call);
 }
 inline track::UsualEntrance enter(const Routine& /*routine*/, track::UsualEntrance entrance) {
   return entrance;
 }
 
-// Calls before(scope), forward() and after(scope, result). `From` is Caller or UsualEntrance.
+// Calls before(scope), forward() and after(scope, result). `From` is what enter() takes.
 template <class From, class Before, class Call, class After>
 int intercept_any_result(const Routine& routine, From from, Before before, Call forward,
                          After after) {

@@ -45,7 +45,9 @@ inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm 
   if (!scope.usual && !knows_handles(memo, part, communicator)) {
     resolve_handles(scope.lane, scope.tally, side, communicator, part.type, part.peer);
   } else if (usually(memo.count == part.count) && usually(memo.tag == part.tag)) {
-    return std::exchange(memo.buffer, part.buffer) == part.buffer;
+    if (memo.buffer == part.buffer) return true;
+    memo.buffer = part.buffer;
+    return false;
   }
   memo.buffer = part.buffer;
   memo.count = part.count;
@@ -66,7 +68,7 @@ inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
 template <class From, class Call>
 int message(const Routine& routine, From from, const Message& arguments, Call forward) {
   const auto before = [&](Scope& scope) {
-    scope.profile.repeats += describe(scope, 0, arguments.part, arguments.communicator);
+    if (describe(scope, 0, arguments.part, arguments.communicator)) scope.profile.repeats += 1;
     if (routine.persistent()) return;
     const std::uint64_t bytes = scope.tally.last[0].bytes;
     track::count_bytes(scope.profile, bytes, scope.tally.memo[0].size_class);

@@ -35,13 +35,13 @@ int free_request(const Routine& routine, Caller caller, const Requests& argument
     const track::Entry entry = (*watch)[0];
     if (track::Request* request = entry.request()) {
       count(*request);
-      delete[] request->ready;
+      if (request->partitioned()) delete[] request->ready;
       track::retire(scope.lane, *request);
     } else if (entry.is_shared() && !track::retire_shared(scope.lane, scope.tally, entry.shared(),
                                                           arguments.handles, count)) {
       checks::stale_handle(scope.tally, -1);
     }
-    watch->clear(0, MPI_REQUEST_NULL);
+    watch->rows<MPI_Request>().clear(0, MPI_REQUEST_NULL);
   });
 }
 
@@ -51,7 +51,7 @@ int cancel(const Routine& routine, Caller caller, const Requests& arguments, For
     track::Watch& watch = scope.call.few;
     watch.glance_at(arguments.handles, arguments.size(), MPI_REQUEST_NULL,
                     [&](std::size_t) { checks::stale_handle(scope.tally, -1); });
-    scope.await(watch);
+    scope.await(watch, watch.size());
     if (!arguments.handles ||
         !check_entry(scope.tally, Use::cancel, watch[0], *arguments.handles)) {
       return;

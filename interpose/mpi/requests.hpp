@@ -21,9 +21,13 @@ struct Requests {
   std::size_t size() const { return usually(handles) ? std::max(count.value_or(1), 0) : 0; }
 };
 
+// Takes the requests in, if it says yes.
 inline bool is_usual(const track::Entrance& entrance, const Requests& arguments) {
-  return usually(arguments.handles) && usually(arguments.count.value_or(1) > 0) &&
-         entrance.call->watch(arguments.size()).is_prepared(arguments.size());
+  const auto count = static_cast<unsigned>(arguments.count.value_or(1));
+  track::Watch& watch = entrance.call->watch(count);
+  if (!usually(arguments.handles) || !watch.is_prepared(count)) return false;
+  if (arguments.count.value_or(1) <= 0) __builtin_unreachable();  // no watch is prepared for that
+  return usually(watch.take_in(arguments.handles, count, MPI_REQUEST_NULL));
 }
 
 // Accuses each handle that the watch found to be neither null nor live.
@@ -32,22 +36,21 @@ inline bool is_usual(const track::Entrance& entrance, const Requests& arguments)
 inline track::Watch& take_in(Scope& scope, const Requests& arguments) {
   const std::size_t size = arguments.size();
   track::Watch& watch = scope.call.watch(size);
-  if (!scope.usual && !watch.is_prepared(size)) watch.prepare(size, MPI_REQUEST_NULL);
-  // For a few handles, the call to compare them would cost more than it saves.
-  const bool unchanged = (!arguments.count || size > track::Watch::small) &&
-                         usually(watch.holds(arguments.handles, size));
-  if (!unchanged && !watch.take_in(arguments.handles, MPI_REQUEST_NULL)) {
-    accuse_unknown(scope.tally, watch, arguments.count.has_value());
+  if (!scope.usual) {
+    if (!watch.is_prepared(size)) watch.prepare(size, MPI_REQUEST_NULL);
+    if (!watch.take_in(arguments.handles, size, MPI_REQUEST_NULL)) {
+      accuse_unknown(scope.tally, watch, arguments.count.has_value());
+    }
   }
-  scope.await(watch);
+  scope.await(watch, size);
   return watch;
 }
 
 // Returns whether there is a request of the handle's own that accepts the use.
 bool check_entry(const track::Tally& by, checks::Use use, track::Entry entry, MPI_Request handle);
 
-// Before and after MPI starts the watch's requests. `now` is 0 if the call was not timed.
-void check_starts(const track::Tally& by, track::Watch& watch);
+[[gnu::cold]] void check_starts(const track::Tally& by, track::Watch& watch);
+// `now` is 0 if the call was not timed.
 void started(track::Lane& lane, track::Watch& watch, const MPI_Request* handles, std::uint64_t now);
 
 template <class From, class Call>
@@ -55,7 +58,12 @@ int start(const Routine& routine, From from, const Requests& arguments, Call for
   track::Watch* watch = nullptr;
   const auto before = [&](Scope& scope) {
     watch = &take_in(scope, arguments);
-    check_starts(scope.tally, *watch);
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+      const track::Entry entry = (*watch)[index];
+      if (seldom(!entry.is_request()) || seldom((*entry).status.own() != state::Status::inactive)) {
+        return check_starts(scope.tally, *watch);
+      }
+    }
   };
   return intercept(routine, from, before, forward, [&](Scope& scope) {
     started(scope.lane, *watch, arguments.handles, scope.ended);

@@ -6,20 +6,16 @@ namespace {
 
 namespace flag = state::flag;
 
-// `tally` and `peer` are the starting thread's.
-inline void count_start(track::Lane& lane, const track::Watch& watch, track::Request& request,
-                        track::Tally& tally, state::Peer* peer, std::uint64_t now) {
-  const std::uint64_t bytes = request.envelope.bytes;
+// `tally` is the starting thread's.
+inline void count_start(const track::Watch& watch, track::Request& request, track::Tally& tally) {
   tally.started += 1;
-  track::count_bytes(*tally.counting, bytes, request.size_class);
-  if (usually(peer)) count_traffic(*peer, tally.sends, bytes);
+  track::count_bytes(*tally.counting, request.envelope.bytes, request.size_class);
   watch.restart_polls(request);
-  track::set_birth(lane, request, now);
   request.status = state::Status::active;
 }
 
-// Also for a request that was replaced, cancelled or partitioned, is in doubt, or is another
-// thread's.
+// Also for a request that is sampled, collective or partitioned, was replaced or cancelled, is in
+// doubt, or is another thread's.
 void any_start(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Request handle,
                std::uint64_t now) {
   track::Request* request = watch[index].request();
@@ -27,8 +23,9 @@ void any_start(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Re
   track::Tally& tally = lane.tally_of(*request);
   if (request->active() && request->has(flag::doubtful)) tally.completed += 1;
   request->flags = flag::ever_started;
+  request->born = 0;
   request->size_class = track::size_class(request->envelope.bytes);
-  if (request->ready) {
+  if (request->partitioned()) {
     request->extra[1] = 0;
     for (int word = 0; word <= request->extra[0] / 64; ++word) request->ready[word] = 0;
   }
@@ -37,8 +34,11 @@ void any_start(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Re
     watch.handle<MPI_Request>(index) = handle;
     track::enter(*request, track::handle_table.slot(request->handle), request->status);
   }
-  const state::Peer* peer = request->own.traffic;
-  count_start(lane, watch, *request, tally, peer ? &lane.peer(peer->rank) : nullptr, now);
+  if (const state::Peer* peer = request->own.traffic) {
+    count_traffic(lane.peer(peer->rank), tally.sends, request->envelope.bytes);
+  }
+  track::set_birth(lane, *request, now);
+  count_start(watch, *request, tally);
 }
 
 [[gnu::noinline]] void any_starts(track::Lane& lane, track::Watch& watch,
@@ -46,33 +46,28 @@ void any_start(track::Lane& lane, track::Watch& watch, std::size_t index, MPI_Re
   for (; from < watch.size(); ++from) any_start(lane, watch, from, handles[from], now);
 }
 
-[[gnu::noinline]] void check_each(const track::Tally& by, track::Watch& watch) {
+}  // namespace
+
+void check_starts(const track::Tally& by, track::Watch& watch) {
   for (std::size_t index = 0; index < watch.size(); ++index) {
     check_entry(by, checks::Use::start, watch[index], watch.handle<MPI_Request>(index));
   }
 }
 
-}  // namespace
-
-void check_starts(const track::Tally& by, track::Watch& watch) {
-  for (std::size_t index = 0, size = watch.size(); index < size; ++index) {
-    const track::Request* request = watch[index].request();
-    if (seldom(!request) || seldom(request->status != state::Status::inactive)) {
-      return check_each(by, watch);
-    }
-  }
-}
-
 void started(track::Lane& lane, track::Watch& watch, const MPI_Request* handles,
              std::uint64_t now) {
+  if (seldom(now != 0)) return any_starts(lane, watch, handles, now, 0);
+  const auto rows = watch.rows<MPI_Request>();
   for (std::size_t index = 0, size = watch.size(); index < size; ++index) {
-    track::Request* request = watch[index].request();
-    if (seldom(!request) || seldom(request->flags != flag::ever_started) ||
-        seldom(request->ready) || seldom(handle_bits(handles[index]) != request->handle) ||
-        seldom(request->creator().lane != &lane)) {
-      return any_starts(lane, watch, handles, now, index);
+    const track::Entry entry = rows[index];
+    if (seldom(!entry.is_request()) || seldom((*entry).flags != flag::ever_started) ||
+        seldom(handles[index] != rows.handles[index]) ||
+        seldom((*entry).creator().restarting_lane != &lane)) {
+      return any_starts(lane, watch, handles, 0, index);
     }
-    count_start(lane, watch, *request, request->creator(), request->own.traffic, now);
+    track::Request& request = *entry;
+    count_traffic(*request.own.traffic, request.creator().sends, request.envelope.bytes);
+    count_start(watch, request, request.creator());
   }
 }
 

@@ -9,7 +9,7 @@ namespace mpireq::track {
 HandleTable::Slot& HandleTable::slot(std::uint64_t handle, Bookmark& mark) {
   const std::uint64_t key = (handle >> shift_) / page_size;
   mark = {key, &pages_.intern(key, [] { return private_arena.allocate<Page>(); })};
-  return *slot_at(handle, mark);
+  return *slot_at(handle, shift_, mark);
 }
 
 Entry HandleTable::share(std::uint64_t handle) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <type_traits>
 
 #include "interpose/track/intern_table.hpp"
 #include "report/format/state_layout.hpp"
@@ -28,22 +29,23 @@ struct SharedValue {
 class Entry {
  public:
   Entry() = default;
-  explicit Entry(const state::Request* request)
-      : bits_(reinterpret_cast<std::uintptr_t>(request)) {}
-  explicit Entry(SharedValue* value) : bits_(reinterpret_cast<std::uintptr_t>(value) | 1) {}
+  explicit Entry(const state::Request* request) : bits_(reinterpret_cast<std::intptr_t>(request)) {}
+  explicit Entry(SharedValue* value) : bits_(~reinterpret_cast<std::intptr_t>(value)) {}
 
   bool empty() const { return bits_ == 0; }
-  bool is_shared() const { return (bits_ & 1) != 0; }
-  SharedValue& shared() const { return *reinterpret_cast<SharedValue*>(bits_ - 1); }
-  Request* request() const { return is_shared() ? nullptr : reinterpret_cast<Request*>(bits_); }
+  bool is_shared() const { return bits_ < 0; }
+  SharedValue& shared() const { return *reinterpret_cast<SharedValue*>(~bits_); }
+  bool is_request() const { return bits_ > 0; }
+  Request& operator*() const { return *reinterpret_cast<Request*>(bits_); }
+  Request* request() const { return is_request() ? &**this : nullptr; }
   // For the state's lists of awaited requests, whose readers skip what is no request.
   const state::Request* stored() const { return reinterpret_cast<const state::Request*>(bits_); }
 
   // The request, if it is live and still has this handle.
   Request* live(std::uint64_t handle) const {
-    const state::Request* found = is_shared() ? nullptr : stored();
+    const state::Request* found = stored();
     // Acquire pairs with the release that made it live, after its other fields were written.
-    if (seldom(!found) ||
+    if (seldom(!is_request()) ||
         seldom(found->status.atomic().load(std::memory_order_acquire) == state::Status::vacant)) {
       return nullptr;
     }
@@ -51,7 +53,7 @@ class Entry {
   }
 
  private:
-  std::uintptr_t bits_ = 0;
+  std::intptr_t bits_ = 0;  // negative for a shared value: one test tells all three apart
 };
 
 // MPI recycles handle values, so there are never many more than the peak of live requests, and they
@@ -80,20 +82,22 @@ class HandleTable {
 
   // Handles that are addresses of large objects differ in no bit below `shift`.
   void set_shift(int shift) { shift_ = shift; }
+  template <class Handle>
+  int shift() const {
+    return std::is_pointer_v<Handle> ? shift_ : 0;
+  }
 
-  Entry find(std::uint64_t handle, Bookmark& mark) const {
-    const std::uint64_t number = handle >> shift_;
-    if (seldom(mark.key != number / page_size) && !turn_to(number / page_size, mark)) return {};
-    return mark.page->slots[number % page_size].load(std::memory_order_acquire);
+  // A loop passes shift() in, having read it once.
+  Entry find(std::uint64_t handle, int shift) const {
+    const std::uint64_t number = handle >> shift;
+    const Page* page = pages_.find(number / page_size);
+    return page ? page->slots[number % page_size].load(std::memory_order_acquire) : Entry();
   }
-  Entry find(std::uint64_t handle) const {
-    Bookmark mark;
-    return find(handle, mark);
-  }
+  Entry find(std::uint64_t handle) const { return find(handle, shift_); }
 
   // Null if it is not on that page.
-  Slot* slot_at(std::uint64_t handle, const Bookmark& mark) const {
-    const std::uint64_t number = handle >> shift_;
+  static Slot* slot_at(std::uint64_t handle, int shift, const Bookmark& mark) {
+    const std::uint64_t number = handle >> shift;
     return usually(mark.key == number / page_size) ? &mark.page->slots[number % page_size]
                                                    : nullptr;
   }
@@ -107,12 +111,6 @@ class HandleTable {
   Entry share(std::uint64_t handle);
 
  private:
-  bool turn_to(std::uint64_t key, Bookmark& mark) const {
-    Page* page = pages_.find(key);
-    if (page) mark = {key, page};
-    return page != nullptr;
-  }
-
   int shift_ = 0;
   std::atomic<std::uint32_t> shared_values_{};
   InternTable<Page, 15> pages_;

@@ -5,6 +5,8 @@
 
 namespace mpireq::track {
 
+constinit const KnownStack KnownStack::none;
+
 const KnownStack& KnownStack::make(std::pmr::memory_resource& memory, const Routine& routine,
                                    Caller caller, std::span<const StackWord> words, Tally& tally) {
   const std::size_t count = std::max<std::size_t>((words.size() + 3) / 4, 1);

@@ -20,10 +20,12 @@ class alignas(16) KnownStack {
  public:
   static const KnownStack& make(std::pmr::memory_resource& memory, const Routine& routine,
                                 Caller caller, std::span<const StackWord> words, Tally& tally);
+  // That no caller enters.
+  static const KnownStack none;
 
-  bool entered_by(const Routine& routine, Caller caller) const {
+  bool entered_by(Caller caller) const {
     return usually(caller_.return_address == caller.return_address) &&
-           usually(caller_.frame == caller.frame) && usually(routine_ == &routine);
+           usually(caller_.frame == caller.frame);
   }
 
   // These two need entered_by(). The first reads every place, so they must all be mapped still. Its
@@ -44,9 +46,13 @@ class alignas(16) KnownStack {
   // is now.
   std::optional<StackWord> first_difference() const;
 
+  const Routine& routine() const { return *routine_; }
   Caller caller() const { return caller_; }
   std::uintptr_t highest_place() const { return highest_place_; }
-  Tally& tally() const { return *tally_; }
+  Tally& tally() const {
+    if (!tally_) __builtin_unreachable();  // spares the wrappers a test
+    return *tally_;
+  }
 
   // The stack that last took this one's place among the recent ones.
   mutable const KnownStack* successor = nullptr;
@@ -62,11 +68,11 @@ class alignas(16) KnownStack {
   // They follow in the same block, which saves a load.
   const Group* groups() const { return reinterpret_cast<const Group*>(this + 1); }
 
-  Caller caller_;
-  const Routine* routine_;
-  Tally* tally_;
-  const Group* end_;
-  std::uintptr_t highest_place_;
+  Caller caller_{};
+  const Routine* routine_ = nullptr;
+  Tally* tally_ = nullptr;
+  const Group* end_ = nullptr;
+  std::uintptr_t highest_place_ = 0;
 };
 
 }  // namespace mpireq::track

@@ -83,6 +83,7 @@ Tally& Lane::tally_of(const Site& site) {
     tally = arena.allocate<Tally>();
     tally->site = &site;
     tally->lane = this;
+    if (site.kind == MPIREQ_KIND_PERSISTENT) tally->restarting_lane = this;
     choose_profile(*tally);
     tally->counted = site.internal ? 0 : 1;
     tally->persistent = site.called->persistent();

@@ -17,10 +17,9 @@ namespace mpireq::track {
 struct Call : state::Call {
   // Two, so that a wait on one request does not push out a long array that is being polled.
   Watch few, many;
-  // Of a completing call, in ticks; all 0 if it was not timed.
+  // Of a completing call, in ticks; both 0 if it was not timed.
   struct Timing {
     std::uint64_t began, ended;
-    std::uint64_t charged;  // what the call stands for, as a sample too
   } timing{};
 
   Watch& watch(std::size_t count) { return count <= Watch::small ? few : many; }
@@ -54,10 +53,8 @@ struct Lane : state::Thread {
   StackMemory stacks;
   Piles piles;
 
-  Tally& tally_at(const Routine& routine, Caller caller) {
-    const KnownStack* stack = stacks.recent(routine, caller);
-    return stack ? stack->tally() : find_tally(routine, caller);
-  }
+  // For a stack that is not the recent one.
+  Tally& find_tally(const Routine& routine, Caller caller);
   Tally& tally_of(const Site& site);
   // Where this thread counts what happens to a request, whoever created it.
   Tally& tally_of(const Request& request) {
@@ -71,7 +68,7 @@ struct Lane : state::Thread {
   void choose_profile(Tally& tally);
 
   Call& free_call(Caller caller) {
-    return first_call->busy == 0 ? *first_call : nested_call(caller);
+    return first_call->busy.own() == 0 ? *first_call : nested_call(caller);
   }
   Call* innermost_call() const;  // null outside MPI
 
@@ -82,7 +79,6 @@ struct Lane : state::Thread {
   std::atomic<Peer*> newest_peer{};
 
  private:
-  Tally& find_tally(const Routine& routine, Caller caller);
   Call& nested_call(Caller caller);
 
   template <class Key, class Value>

@@ -5,7 +5,10 @@ namespace mpireq::track {
 void make_room(Lane& lane, Tally& tally) {
   if (has_room(lane, tally)) return;
   lane.pool.collect();
-  tally.peak_live = std::max<std::uint64_t>(tally.peak_live, tally.live + 1);
+  if (tally.room == 0) {
+    tally.peak_live += 1;
+    tally.room = 1;
+  }
   if (lane.pool.has_free()) return;
   // With one thread, this is the only way to a new peak, but for records that MPI's own once used.
   const std::uint64_t live = live_requests() + tally.counted;
@@ -16,9 +19,10 @@ void make_room(Lane& lane, Tally& tally) {
 
 void retire(Lane& lane, Request& request) {
   const Tally& creator = request.creator();
-  if (creator.lane == &lane) return retire_from_own_pool(lane, request);
-  request.status = state::Status::vacant;
+  request.born = 0;
+  if (creator.lane == &lane) return retire_from_own_pool(lane, request, creator.counted);
   lane.balance += -creator.counted;
+  request.status = state::Status::vacant;
   creator.lane->pool.hand_back(request);
 }
 
@@ -31,7 +35,7 @@ bool borrow(Pile& pile) {
 
 void repay_debts(Lane& lane, Pile& pile) {
   SharedValue& value = *pile.value;
-  for (std::int64_t debts = value.debts; debts > 0 && pile.oldest;) {
+  for (std::int64_t debts = value.debts; debts > 0 && pile.oldest();) {
     if (!value.debts.compare_exchange_weak(debts, debts - 1)) continue;
     --debts;
     Request& request = *lane.piles.take(pile, nullptr);
@@ -42,17 +46,18 @@ void repay_debts(Lane& lane, Pile& pile) {
 }
 
 bool has_requests(SharedValue& value) {
-  return !this_lane || all_lanes()->next || this_lane->piles.of(value).oldest;
+  return !this_lane || all_lanes()->next || this_lane->piles.of(value).oldest();
 }
 
-void sample_lifetime(Lane& lane, const Request& request, const Call& call) {
-  auto [began, ended, charged] = call.timing;
+void sample_lifetime(Lane& lane, Request& request, const Call& call) {
+  const std::uint64_t born = std::exchange(request.born, 0);
+  auto [began, ended] = call.timing;
   if (began == 0) began = ended = runtime::ticks();
   const bool waited = call.site_tally().where().called->is(state::trait::blocks);
   state::Profile& profile = *lane.tally_of(request).counting;
-  const std::uint64_t overlap = runtime::span(request.born, began);
+  const std::uint64_t overlap = runtime::span(born, began);
   profile.samples += 1;
-  profile.lifetime_ticks += runtime::span(request.born, ended);
+  profile.lifetime_ticks += runtime::span(born, ended);
   profile.overlap_ticks += overlap;
   if (waited && lane.newborn == &request && lane.newborn_call + 1 == lane.calls &&
       overlap < 10 * runtime::ticks_per_microsecond) {

@@ -11,15 +11,14 @@ inline void (*on_new_peak)(std::uint64_t live) = nullptr;
 
 // Whether the site can be given one more record with no further ado; make_room() sees to that.
 inline bool has_room(const Lane& lane, const Tally& tally) {
-  return usually(lane.pool.has_free()) &&
-         usually(static_cast<std::uint64_t>(tally.live) < tally.peak_live);
+  return usually(lane.pool.has_free()) && usually(tally.room > 0);
 }
 void make_room(Lane& lane, Tally& tally);
 
 // `now` is 0 unless the creating or starting call was timed, which makes this one a sample.
 inline void set_birth(Lane& lane, Request& request, std::uint64_t now) {
-  request.born = now;
   if (now == 0) return;
+  request.born = now;
   lane.newborn = &request;
   lane.newborn_call = lane.calls;
 }
@@ -29,12 +28,11 @@ inline Request& new_record(Lane& lane, Tally& tally, std::uint64_t handle, std::
   Request& request = lane.pool.take();
   request.tally = &tally;
   request.envelope = tally.last[0];
-  request.polls = 0;
   tally.created += 1;
+  tally.room -= 1;
+  lane.balance += tally.counted;
   request.handle = handle;
   request.flags = flags;
-  tally.live += 1;
-  lane.balance += tally.counted;
   return request;
 }
 
@@ -49,7 +47,7 @@ inline Request& enter_own(Lane& lane, Tally& tally, std::uint64_t handle, Handle
                           state::Status status, std::uint16_t flags = 0) {
   Request& request = new_record(lane, tally, handle, flags);
   request.own = {nullptr, tally.memo[0].traffic};
-  request.ready = nullptr;
+  request.polls = 0;
   enter(request, slot, status);
   return request;
 }
@@ -69,12 +67,10 @@ inline bool has_debts(const Pile& pile) {
 }
 void repay_debts(Lane& lane, Pile& pile);
 
-// The handle is no more.
-inline void retire_from_own_pool(Lane& lane, Request& request) {
-  const std::int64_t counted = request.creator().counted;
-  lane.pool.put(request);
-  request.status = state::Status::vacant;
+// The handle is no more. The first needs a request with no time of birth; `counted` is its site's.
+inline void retire_from_own_pool(Lane& lane, Request& request, std::int64_t counted) {
   lane.balance += -counted;
+  lane.pool.put(request);
 }
 void retire(Lane& lane, Request& request);
 
@@ -83,11 +79,11 @@ inline void count_completion(Tally& tally, std::uint64_t wait_ticks, std::uint32
   state::Profile& profile = *tally.counting;
   tally.completed += 1;
   profile.wait_ticks += wait_ticks;
-  profile.polls += polls;
+  if (polls > 0) profile.polls += polls;
 }
 
-// For a request that has a time of birth, and that `call` completes.
-void sample_lifetime(Lane& lane, const Request& request, const Call& call);
+// For a request that has a time of birth, and that `call` completes. It then has none.
+void sample_lifetime(Lane& lane, Request& request, const Call& call);
 
 // Takes one of MPI's own from the count, if there is one.
 inline bool take_one_of_mpi(SharedValue& value) {

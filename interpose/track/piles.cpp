@@ -5,15 +5,13 @@
 namespace mpireq::track {
 
 Request* Piles::take(Pile& pile, const void* variable) {
-  Request* request = written_to(variable, *pile.value);
-  if (!request) {
-    request = pile.oldest;
-    if (!request) return nullptr;
-    if (request->piled.variable != variable) request->creator().guessed_in = pile.epoch;
-  }
+  Request* request = pile.oldest();
+  if (!request) return nullptr;
+  if (Request* written = take_written_to(variable, *pile.value)) return written;
+  request->creator().guessed_in = pile.epoch;
   Request*& last_there = by_variable_[place(request->piled.variable)];
   if (last_there == request) last_there = nullptr;
-  unlink(pile, *request);
+  unlink(*request, *pile.value);
   return request;
 }
 
@@ -22,6 +20,8 @@ Pile& Piles::add_pile(SharedValue& value) {
   auto* pile = arena.allocate<Pile>();
   pile->handle = value.handle;
   pile->value = &value;
+  pile->ends.piled = {&pile->ends, nullptr};
+  pile->ends.next = &pile->ends;
   pile->epoch = ++count << 44;
   return *(piles_[value.index] = Arena::publish(pile));
 }

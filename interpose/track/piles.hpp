@@ -10,9 +10,10 @@
 namespace mpireq::track {
 
 struct Pile : state::Pile {
-  Request* oldest = nullptr;
-  Request* newest = nullptr;
   SharedValue* value = nullptr;
+  Request ends;  // closes the ring: after the newest, and before the oldest
+
+  Request* oldest() const { return ends.next != &ends ? ends.next : nullptr; }
 };
 
 // Such a handle does not say which request it is. The variable that it lies in does, unless the
@@ -30,27 +31,30 @@ class Piles {
       last_here->flags = last_here->flags | state::flag::overwritten;
     }
     last_here = &request;
-    request.piled = {pile.newest, variable};
-    request.next = nullptr;
-    (pile.newest ? pile.newest->next : pile.oldest) = &request;
-    pile.newest = &request;
+    Request* const newest = std::exchange(pile.ends.piled.older, &request);
+    request.piled = {newest, variable};
+    request.next = &pile.ends;
+    newest->next = &request;
   }
 
-  // The request of this value that MPI last wrote to the variable, if it is remembered.
-  Request* written_to(const void* variable, const SharedValue& value) const {
-    Request* request = by_variable_[place(variable)];
-    const bool fits = usually(request) && usually(request->piled.variable == variable) &&
-                      usually(request->handle == value.handle);
-    return fits ? request : nullptr;
+  // Takes out the request of this value that MPI last wrote to the variable or, if that is not
+  // remembered, the oldest if it was written there. Null if neither.
+  Request* take_written_to(const void* variable, const SharedValue& value) {
+    Request*& last_here = by_variable_[place(variable)];
+    Request* request = last_here;
+    if (usually(request) && usually(request->piled.variable == variable) &&
+        usually(request->handle.own() == value.handle)) {
+      last_here = nullptr;
+    } else {
+      const Pile* pile = piles_[value.index];
+      if (seldom(!pile) || seldom(pile->ends.next->piled.variable != variable)) return nullptr;
+      request = pile->ends.next;
+    }
+    unlink(*request, value);
+    return request;
   }
 
-  // Takes out what written_to() gave.
-  void remove(Request& request, const void* variable, const SharedValue& value) {
-    by_variable_[place(variable)] = nullptr;
-    unlink(*piles_[value.index], request);
-  }
-
-  // Null if the pile is empty.
+  // The same, or else the oldest. Null if the pile is empty.
   Request* take(Pile& pile, const void* variable);
 
  private:
@@ -61,12 +65,12 @@ class Piles {
     const auto address = reinterpret_cast<std::uintptr_t>(variable);
     return (address ^ address / places) / 4 % places;
   }
-  static void unlink(Pile& pile, const Request& request) {
+  void unlink(const Request& request, const SharedValue& value) {
     Request* const older = request.piled.older;
     Request* const newer = request.next;
-    (older ? older->next : pile.oldest) = newer;
-    (newer ? newer->piled.older : pile.newest) = older;
-    if (!older && !newer) pile.epoch += 1;
+    older->next = newer;
+    newer->piled.older = older;
+    if (older == newer) piles_[value.index]->epoch += 1;
   }
   Pile& add_pile(SharedValue& value);
 

@@ -28,9 +28,9 @@ struct Request : state::Request {
 
   union {
     Request* next = nullptr;            // the newer one in its pile, or the next free one
-    std::atomic<std::uint64_t>* ready;  // of its own: a bit for each partition, if it has any
+    std::atomic<std::uint64_t>* ready;  // partitioned: a bit for each partition
   };
-  std::uint64_t born = 0;  // ticks, if its lifetime is being sampled
+  std::uint64_t born = 0;  // ticks, while its lifetime is being sampled
   union {
     OfItsOwn own{};
     InPile piled;
@@ -39,6 +39,7 @@ struct Request : state::Request {
   // The tallies belong to the tracker; the layout's pointer is const only for readers.
   Tally& creator() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally)); }
   const Routine& routine() const { return *creator().where().called; }
+  bool partitioned() const { return routine().kind == MPIREQ_KIND_PARTITIONED; }
   bool active() const { return status == state::Status::active; }
   bool has(std::uint16_t flag) const { return (flags & flag) != 0; }
   void set(std::uint16_t flag) { flags.atomic().fetch_or(flag, std::memory_order_relaxed); }
@@ -54,9 +55,9 @@ class RequestPool {
   void add_free();
 
   void put(Request& request) {
-    request.next = free_;
-    free_ = &request;
-    request.creator().live += -1;
+    request.creator().room += 1;
+    request.next = std::exchange(free_, &request);
+    request.status = state::Status::vacant;
   }
 
   // From any thread. Release pairs with collect(), which takes the whole list: no ABA.

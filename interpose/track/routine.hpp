@@ -13,6 +13,7 @@ struct Routine {
   const char* name;
   std::uint8_t kind;  // of the request that it creates, or 0
   std::uint16_t traits;
+  std::uint16_t number = 0;  // its place in the generator's table
 
   constexpr bool is(std::uint16_t trait) const { return (traits & trait) != 0; }
   constexpr bool persistent() const {

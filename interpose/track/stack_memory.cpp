@@ -26,7 +26,7 @@ void StackMemory::attach() {
 }
 
 void StackMemory::forget_recent() {
-  for (auto& stack : recent_) stack = nullptr;
+  for (auto& stack : recent_) stack = &KnownStack::none;
 }
 
 // Only the program's own calls, and only on the thread's own stack: a fiber's may be unmapped, and
@@ -35,8 +35,9 @@ void StackMemory::note_recent(const KnownStack& stack) {
   const Caller caller = stack.caller();
   if (stack.tally().counted && !stack.tally().from_python && caller.frame >= bottom_ &&
       stack.highest_place() < top_) {
-    if (const KnownStack* last = recent_[place(caller)]) last->successor = &stack;
-    recent_[place(caller)] = &stack;
+    auto& recent = recent_[place(stack.routine(), caller)];
+    if (const KnownStack* last = recent; last != &KnownStack::none) last->successor = &stack;
+    recent = &stack;
   }
 }
 
@@ -54,19 +55,20 @@ Tally* StackMemory::search(const Routine& routine, Caller caller) {
     forget_unwind_tables();
   }
   // A helper's callers tend to come in the same order each time round.
-  const KnownStack* last = recent_[place(caller)];
-  if (const KnownStack* next = last ? last->successor : nullptr;
-      next && next->entered_by(routine, caller) && next->highest_place() < top_ &&
-      next->is_current(caller)) {
+  auto& recent = recent_[place(routine, caller)];
+  if (const KnownStack* next = recent.get()->successor; next && next->entered_by(caller) &&
+                                                        next->highest_place() < top_ &&
+                                                        next->is_current(caller)) {
     __builtin_prefetch(next->successor);
-    recent_[place(caller)] = next;
+    recent = next;
     return &next->tally();
   }
   std::uint64_t key = runtime::hash(caller.return_address, caller.frame, &routine);
   for (auto found = stacks_.find(key); found != stacks_.end(); found = stacks_.find(key)) {
     const KnownStack& stack = *found->second;
     // Keys may collide: every stack is checked whole.
-    const auto word = stack.entered_by(routine, caller) ? stack.first_difference() : StackWord{};
+    const bool entered = &stack.routine() == &routine && stack.entered_by(caller);
+    const auto word = entered ? stack.first_difference() : StackWord{};
     if (!word) {
       note_recent(stack);
       return &stack.tally();

@@ -15,15 +15,20 @@ namespace mpireq::track {
 // thousand callers costs two lookups, not a thousand comparisons.
 class StackMemory {
  public:
+  // For one caller, each has a place of its own among the recent stacks. So there the caller alone
+  // tells the routine, even that of a call through a pointer.
+  static constexpr std::size_t most_routines = 1024;
+
+  StackMemory() { forget_recent(); }
+
   // When a thread takes this memory over.
   void attach();
 
-  // The stack that came this way last, if it is the current one.
-  const KnownStack* recent(const Routine& routine, Caller caller) const {
-    const KnownStack* stack = recent_[place(caller)];
-    const bool fits =
-        usually(stack) && stack->entered_by(routine, caller) && stack->is_current(caller);
-    return fits ? stack : nullptr;
+  // Of the stack that came this way last, if it is the current one.
+  Tally* recent(const Routine& routine, Caller caller) const {
+    const KnownStack* stack = recent_[place(routine, caller)];
+    if (!stack->entered_by(caller) || !stack->is_current(caller)) return nullptr;
+    return &stack->tally();
   }
   // From any thread, when a library has been unloaded. The owner's next search forgets the rest.
   void forget_recent();
@@ -36,16 +41,15 @@ class StackMemory {
   ModuleCache modules;
 
  private:
-  static constexpr std::size_t recent_size = 1024;
   static constexpr std::size_t most_stacks = 32'768;
 
-  static std::size_t place(Caller caller) {
-    return (caller.return_address ^ caller.frame / 16) % recent_size;
+  static std::size_t place(const Routine& routine, Caller caller) {
+    return (caller.return_address + routine.number + caller.frame / 8) % most_routines;
   }
   void note_recent(const KnownStack& stack);
   void forget();
 
-  std::array<Relaxed<const KnownStack*>, recent_size> recent_{};
+  std::array<Relaxed<const KnownStack*>, most_routines> recent_;
   std::unordered_map<std::uint64_t, const KnownStack*> stacks_;
   std::pmr::monotonic_buffer_resource blocks_;
   std::uint64_t vacancy_ = 0;  // the key at which the last search ended

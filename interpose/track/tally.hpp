@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "interpose/runtime/clock.hpp"
+#include "interpose/runtime/hash.hpp"
 #include "interpose/track/handle_table.hpp"
 #include "interpose/track/sites.hpp"
 
@@ -42,6 +43,7 @@ struct IdleCalls {
 
 struct Tally : state::Tally {
   Lane* lane = nullptr;
+  Lane* restarting_lane = nullptr;    // the same, if the site makes persistent sends or receives
   Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
   std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
   Pile* pile = nullptr;               // of the shared value that the site was last given, and kept
@@ -49,10 +51,12 @@ struct Tally : state::Tally {
   bool persistent = false;
   bool sends = false;
   bool from_python = false;
-  Relaxed<std::int64_t> live;  // of those created here, less those that this thread has taken back
+  // How far below `peak_live` it is. A request that another thread ended counts until this one has
+  // taken its record back.
+  state::Figure room = 0;
 
   // A quick call is not worth two readings of the clock. Each timed call adds a microsecond to the
-  // site's debt and takes its own time off. At a debt of 64, only about one call in 64 is timed.
+  // site's debt and takes its own time off. At a debt of 64, only about one call in 256 is timed.
   std::uint32_t until_timed = 1;
   std::uint32_t skipped = 0;
   std::uint32_t debt_ticks = 0;
@@ -61,7 +65,15 @@ struct Tally : state::Tally {
   IdleCalls idle;
   Tally* older = nullptr;  // of the same lane
 
+  std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }
+
+  // Counts down to the next sample, and stays due until take_sample(): the call may not return.
+  bool is_due() {
+    const bool due = until_timed <= 1;
+    until_timed = due ? 1 : until_timed - 1;
+    return due;
+  }
 
   // Returns the ticks that this sample stands for, the untimed calls before it included.
   std::uint64_t take_sample(std::uint64_t ticks, std::uint64_t now) {
@@ -69,7 +81,7 @@ struct Tally : state::Tally {
     const std::uint64_t total = ticks + skipped * std::min(ticks, 16 * microsecond);
     debt_ticks = std::min(runtime::span(ticks, debt_ticks + microsecond), 64 * microsecond);
     // The gap varies, so that it cannot fall in step with a pattern of the program's.
-    skipped = debt_ticks < 64 * microsecond ? 0 : 32 + (now * 0x9e37'79b9'7f4a'7c15 >> 58);
+    skipped = debt_ticks < 64 * microsecond ? 0 : 128 + (now * runtime::golden_ratio >> 56);
     until_timed = skipped + 1;
     return total;
   }

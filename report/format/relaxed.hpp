@@ -15,8 +15,12 @@ class Relaxed {
     atomic().store(value, std::memory_order_relaxed);
     return *this;
   }
-  void operator+=(T amount) { *this = get() + amount; }
+  void operator+=(T amount) { *this = own() + amount; }
 
+  // For its one writer. The compiler folds a plain load into the next instruction.
+  T own() const { return value_; }
+  // One instruction for three, like a state::Figure. For a count that readers only watch change.
+  void bump(T amount) { value_ += amount; }
   T get() const { return atomic().load(std::memory_order_relaxed); }
   // For a stronger order, or more than one writer.
   std::atomic_ref<T> atomic() const { return std::atomic_ref<T>(value_); }

@@ -61,6 +61,22 @@ static void persistent_and_polled(void) {
   for (int i = 0; i < 20; i++) MPI_Request_free(&requests[i]);
 }
 
+/* Quick calls, of which only some are timed. The sites take each other's records in turn. */
+static void sampled(void) {
+  MPI_Request requests[3], freed;
+  MPI_Comm self = MPI_COMM_SELF;
+  MPI_Send_init(other, 1, MPI_CHAR, 0, 0, self, &requests[2]); /* RESTARTED */
+  for (int i = 0; i < 20000; i++) {
+    MPI_Isend(other, 1, MPI_CHAR, MPI_PROC_NULL, 0, self, &freed);
+    MPI_Request_free(&freed);
+    MPI_Irecv(buffer, 1, MPI_CHAR, 0, 0, self, &requests[0]);            /* OWN */
+    MPI_Isend(other, 1, MPI_CHAR, MPI_PROC_NULL, 0, self, &requests[1]); /* SHARED */
+    MPI_Start(&requests[2]);                                             /* START */
+    MPI_Waitall(3, requests, MPI_STATUSES_IGNORE);
+  }
+  MPI_Request_free(&requests[2]);
+}
+
 static void exchange(int times) {
   for (int i = 0; i < times; i++) {
     MPI_Request request;
@@ -89,6 +105,7 @@ int main(int argc, char** argv) {
     sizes();
     late_sender();
     persistent_and_polled();
+    sampled();
   }
   return MPI_Finalize(); /* FINALIZE */
 }

@@ -57,6 +57,12 @@ class Profile(JobTest):
         self.assertEqual(persistent["bytes"], 400)
         self.assertEqual((self.site("ANY")["calls"], self.site("ANY")["empty_polls"]), (150, 150))
 
+        # Each timed creation or start gives one lifetime, and no other does.
+        for made, timed in ("OWN", "OWN"), ("SHARED", "SHARED"), ("RESTARTED", "START"):
+            requests = self.site(made)["requests"]
+            self.assertEqual((requests["completed"], requests["peak_live"], requests["samples"]),
+                             (20000, 1, self.site(timed)["timed_calls"]))
+
     def test_pcontrol(self):
         self.run_known("controlled", ranks=1)
         # 1, a reset, 2, a pause, 4, a resumption, 8, a report, 16.

@@ -88,6 +88,16 @@ static void in_handler(int number) {
   sink = 5;
 }
 
+/* One call instruction, and so one stack, leads to several routines. */
+FRAME call_through_pointer(void) {
+  static __typeof__(&MPI_Isend) const volatile sends[] = {MPI_Isend, MPI_Issend, MPI_Isend};
+  for (int i = 0; i < 30; i++) {
+    MPI_Request request;
+    sends[i % 3](NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+}
+
 /* The second library lands where the first one was, with its code at the same offsets. */
 FRAME open_in_turn(char** paths) {
   for (; *paths; paths++) {
@@ -106,6 +116,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < 150; i++) sides[i % 3]();
   for (int i = 0; i < 40; i++) recurse(i);
   for (int i = 0; i < 30; i++) choose(i % 3, (char*)__builtin_frame_address(0) - 4096);
+  call_through_pointer();
   run_fiber();
   run_small_thread();
   signal(SIGUSR2, in_handler);

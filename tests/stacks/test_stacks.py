@@ -40,6 +40,12 @@ class Stacks(JobTest):
                                  set(marked_lines(HELPER, "HELPER")))
                 self.assertEqual(max(len(site["stack"]) for site in sites), 16)
 
+    def test_routines_behind_one_pointer_are_told_apart(self):
+        self.receives(self.compile(CALLERS, HELPER))
+        self.assertEqual({site["routine"]: site["calls"] for site in self.view()["sites"]
+                          if site["stack"][0]["function"].startswith("call_through_pointer")},
+                         {"MPI_Isend": 20, "MPI_Issend": 10, "MPI_Wait": 30})
+
     def test_library_opened_where_another_was(self):
         first = self.compile(HELPER, *SHARED, name="first.so")
         second = self.compile(HELPER, *SHARED, "-DOTHER_BUILD", name="other.so")

@@ -37,13 +37,13 @@ inline void create(Tally& tally, std::uint64_t handle, int mark) {
 // Returns false if one of them is not live.
 inline bool take_in(Watch& watch, std::span<const std::uint64_t> handles) {
   if (!watch.is_prepared(handles.size())) watch.prepare(handles.size(), null_handle);
-  return watch.take_in(handles.data(), null_handle);
+  return watch.take_in(handles.data(), handles.size(), null_handle);
 }
 
 inline void complete(Watch& watch, std::size_t index) {
   Request& request = *watch[index].request();
   count_completion(this_lane->tally_of(request), 0, 0);
-  watch.clear(index, null_handle);
+  watch.rows<std::uint64_t>().clear(index, null_handle);
   retire(*this_lane, request);
 }
 

@@ -40,6 +40,14 @@ SCENARIO(overwritten_one_is_blamed) {
   MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+SCENARIO(long_array_of_shared_values) {  // COUNTS created=9001 completed=9000 live=1
+  static MPI_Request requests[9001];
+  const int nobody = MPI_PROC_NULL;
+  for (int i = 0; i < 9000; i++) MPI_Isend(data, 1, MPI_INT, nobody, 0, WORLD, &requests[i]);
+  MPI_Isend(data, 1, MPI_INT, nobody, 1, WORLD, &requests[9000]);  // EXPECT leak error 1
+  MPI_Waitall(9000, requests, MPI_STATUSES_IGNORE);
+}
+
 SCENARIO(copies_give_candidates) {  // COUNTS created=2 completed=1 live=1
   // DEFAULT_MODE
   MPI_Request first, second;
