@@ -97,8 +97,7 @@ void create_state_file(int rank, Arena::Overflow overflow) {
     error.assign(file < 0 ? errno : arena.back_with(file, overflow), std::generic_category());
     const auto path = fmt::format("{}/{}.state", folder, files.stem);
     if (!error) {
-      // The lock tells a viewer that the rank is alive. It ends with the process, however that
-      // ends.
+      // The lock tells a viewer that the rank is alive: it goes however the process ends.
       flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
       fcntl(file, F_SETLK, &lock);
       files.state = path;
