@@ -30,7 +30,8 @@ set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_D
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp checks/*.cpp)
 add_library(mpireq_tracker STATIC ${sources})
 mpireq_compile_by_folder(mpireq_tracker)
-set_source_files_properties(runtime/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(runtime/fmt_library.cpp runtime/heap.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
 # through wrappers, never meet a second unwinder.
 target_link_libraries(

@@ -18,8 +18,9 @@ function(mpireq_python_test name script)
                                 ${test_ARGS})
   set(environment "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests" "TEST_BUILD=${PROJECT_BINARY_DIR}")
   if(MPIREQ_SANITIZE)
-    # Launchers and MPI leak, some tests crash on purpose, and some preload another tool first.
-    set(options detect_leaks=0:handle_segv=0:verify_asan_link_order=0)
+    # Launchers and MPI leak, some tests crash on purpose or look at signal handlers, and some
+    # preload another tool first.
+    set(options detect_leaks=0:handle_segv=0:handle_sigfpe=0:verify_asan_link_order=0)
     list(APPEND environment "ASAN_OPTIONS=${options}" "TEST_SANITIZER_OPTIONS=${options}")
   endif()
   if(test_MPI)
