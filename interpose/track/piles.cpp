@@ -7,10 +7,12 @@ namespace mpireq::track {
 Request* Piles::take(Pile& pile, const void* variable) {
   Request* request = pile.oldest();
   if (!request) return nullptr;
-  if (Request* written = take_written_to(variable, *pile.value)) return written;
+  if (Request* written = variable ? take_written_to(variable, *pile.value) : nullptr) {
+    return written;
+  }
   request->creator().guessed_in = pile.epoch;
-  Request*& last_there = by_variable_[place(request->piled.variable)];
-  if (last_there == request) last_there = nullptr;
+  Written& last = by_variable_[place(request->piled.variable)];
+  if (last.request == request) last.variable = nullptr;
   unlink(*request, *pile.value);
   return request;
 }

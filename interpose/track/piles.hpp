@@ -26,11 +26,11 @@ class Piles {
   }
 
   void add(Pile& pile, Request& request, const void* variable) {
-    Request*& last_here = by_variable_[place(variable)];
-    if (seldom(last_here) && last_here->piled.variable == variable) {
-      last_here->flags = last_here->flags | state::flag::overwritten;
+    Written& last = by_variable_[place(variable)];
+    if (seldom(last.variable == variable)) {
+      last.request->flags = last.request->flags | state::flag::overwritten;
     }
-    last_here = &request;
+    last = {variable, &request};
     Request* const newest = std::exchange(pile.ends.piled.older, &request);
     request.piled = {newest, variable};
     request.next = &pile.ends;
@@ -40,11 +40,10 @@ class Piles {
   // Takes out the request of this value that MPI last wrote to the variable or, if that is not
   // remembered, the oldest if it was written there. Null if neither.
   Request* take_written_to(const void* variable, const SharedValue& value) {
-    Request*& last_here = by_variable_[place(variable)];
-    Request* request = last_here;
-    if (usually(request) && usually(request->piled.variable == variable) &&
-        usually(request->handle.own() == value.handle)) {
-      last_here = nullptr;
+    Written& last = by_variable_[place(variable)];
+    Request* request = last.request;
+    if (usually(last.variable == variable) && usually(request->handle.own() == value.handle)) {
+      last.variable = nullptr;
     } else {
       const Pile* pile = piles_[value.index];
       if (seldom(!pile) || seldom(pile->ends.next->piled.variable != variable)) return nullptr;
@@ -54,11 +53,18 @@ class Piles {
     return request;
   }
 
-  // The same, or else the oldest. Null if the pile is empty.
+  // The same, or else the oldest, as always for a null `variable`. Null if the pile is empty.
   Request* take(Pile& pile, const void* variable);
 
  private:
   static constexpr std::size_t places = 2048;
+
+  // The variable is repeated here, since the record of a request that merely collides with it has
+  // long left the cache.
+  struct Written {
+    const void* variable;  // null if the place is empty
+    Request* request;
+  };
 
   // Neighbours in an array do not collide. A collision only turns a match into a guess.
   static std::size_t place(const void* variable) {
@@ -75,7 +81,7 @@ class Piles {
   Pile& add_pile(SharedValue& value);
 
   std::array<Pile*, SharedValue::most> piles_{};
-  std::array<Request*, places> by_variable_{};  // the newest request written there
+  std::array<Written, places> by_variable_{};  // the newest request written there
 };
 
 }  // namespace mpireq::track
