@@ -37,9 +37,10 @@ def standing(report):
     return report["jobs"][0]["standing"]
 
 
-def stood(report, ranks, seconds):
+def stood(report, ranks, seconds, line=None):
     """Whether each of these ranks has been in one call, or one polling loop, for so long."""
-    places = [place for place in standing(report)["places"] if place["idle_ns"] >= seconds * SECOND]
+    places = [place for place in standing(report)["places"]
+              if place["idle_ns"] >= seconds * SECOND and (not line or line_in(place) == line)]
     return set(ranks) <= {rank for place in places for rank in place["ranks"]}
 
 

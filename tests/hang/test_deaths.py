@@ -13,8 +13,10 @@ from support import job
 
 class Deaths(HangTest):
     def prepare(self, case):
+        """Past the barrier, and past the half second from which a rank counts as waiting."""
         self.launch("deaths", case, ranks=3)
-        return self.look_until(lambda report: stood(report, [0, 2], 0.1), "the others to wait")
+        self.look_until(lambda report: stood(report, [0, 2], 0.5, line_of("deaths", "waits")),
+                        "the others to wait")
 
     def check_what_is_left(self, report):
         (pending,) = report["pending"]

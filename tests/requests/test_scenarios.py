@@ -19,8 +19,9 @@ from pathlib import Path
 from support.job import MPI, JobTest, main
 
 SOURCE = Path(__file__).parent / "programs" / sys.argv.pop(1)
-# What an erroneous program leaves behind depends on where its MPI stops it.
-AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched"}
+# What an erroneous program leaves behind depends on where its MPI stops it. Now and then
+# MPICH 5 fails to end the other ranks after a fatal error, even without mpireq, and they stall.
+AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched", "stall"}
 
 
 def scenarios():
