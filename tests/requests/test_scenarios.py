@@ -19,9 +19,12 @@ from pathlib import Path
 from support.job import MPI, JobTest, main
 
 SOURCE = Path(__file__).parent / "programs" / sys.argv.pop(1)
-# What an erroneous program leaves behind depends on where its MPI stops it. Now and then
-# MPICH 5 fails to end the other ranks after a fatal error, even without mpireq, and they stall.
-AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched", "stall"}
+# What an erroneous program leaves behind depends on where its MPI stops it.
+AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched"}
+# Now and then MPICH 5, which also provides the standard ABI, fails to end the other ranks after a
+# fatal error, even without mpireq.
+if MPI.startswith(("mpich-5", "mpiabi")):
+    AFTERMATH.add("stall")
 
 
 def scenarios():
