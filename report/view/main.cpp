@@ -1,7 +1,9 @@
 // mpireq-view. This is the one place that turns an error into a message and an exit status.
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ctime>
 #include <exception>
 #include <span>
 
@@ -26,6 +28,14 @@ void name_unreadable(std::span<const analyse::Unreadable> files) {
   }
 }
 
+// A launch that fails leaves no run, so the newest may not be the one that the user has in mind.
+void name_found_run(const analyse::Run& run) {
+  const auto start = static_cast<std::time_t>(run.start_unix_ns / 1'000'000'000);
+  std::tm local{};
+  localtime_r(&start, &local);
+  complain(fmt::format("showed the run in {}, started {:%F %T}", run.folder, local));
+}
+
 bool fails(const analyse::Run& run, format::Severity level) {
   return run.count_findings(format::Severity::error) != 0 || run.count_findings(level) != 0;
 }
@@ -37,6 +47,8 @@ int view(const Options& options) {
       options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
   name_unreadable(run.unreadable);
   show(run, options);
+  // A script may read both streams as one.
+  if (options.folder_was_searched && is_terminal(stderr)) name_found_run(run);
   return options.fail_on && fails(run, *options.fail_on) ? exit_findings : 0;
 }
 

@@ -101,7 +101,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   for (const std::string& path : options.suppression_files) {
     for (auto& line : read_suppressions(path)) options.suppressions.push_back(std::move(line));
   }
-  if (options.folder.empty()) options.folder = load::newest_folder();
+  options.folder_was_searched = options.folder.empty();
+  if (options.folder_was_searched) options.folder = load::newest_folder();
   return options;
 }
 

@@ -14,6 +14,7 @@ namespace mpireq::view {
 
 struct Options {
   std::string folder;  // never empty: by default, that of the newest run
+  bool folder_was_searched = false;
   std::string state_folder;
   std::string run;
   bool collect = false;

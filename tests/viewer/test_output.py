@@ -91,9 +91,10 @@ class Text(ReportTest):
                       "3.5 starts each", "2.0 polls each", "2.00 us each, 25% of it before"):
             self.assertIn(words, text)
 
-    def on_terminal(self, **env):
+    def on_terminal(self, name_folder=True, **env):
         ours, theirs = pty.openpty()
-        self.execute([VIEW, "--brief", self.output], stdout=theirs, env={"TERM": "xterm", **env})
+        self.execute([VIEW, "--brief", *([self.output] if name_folder else [])], stdout=theirs,
+                     stderr=theirs, env={"TERM": "xterm", **env})
         os.close(theirs)
         with open(ours, "rb", buffering=0) as terminal:
             return terminal.read(4096).decode()
@@ -104,6 +105,14 @@ class Text(ReportTest):
         self.assertNotIn("\x1b", self.on_terminal(NO_COLOR="1"))
         self.assertNotIn("\x1b", self.on_terminal(TERM="dumb"))
         self.assertNotIn("\x1b", self.text())
+
+    def test_a_run_that_was_searched_for_is_named_on_a_terminal(self):
+        self.output = self.folder / "old\x1b[2J"
+        self.write(Report(start_unix_ns=1_700_000_000 * 10**9))
+        self.assertEqual(self.on_terminal(name_folder=False, TZ="EST5").splitlines()[-1],
+                         r"mpireq-view: showed the run in old\x1b[2J, started 2023-11-14 17:13:20")
+        self.assertNotIn("showed the run", self.on_terminal())
+        self.assertEqual(self.execute([VIEW]).stderr, "")
 
     def test_brief_ends_with_a_command_that_works(self):
         for name in ("out", "it's $HOME", "-x", "line\nbreak"):
