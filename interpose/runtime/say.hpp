@@ -9,6 +9,7 @@ namespace mpireq::runtime {
 void say(std::string_view text);
 
 // For what every rank would say alike: only the first of the job's ranks on a host says `text`.
+// Once that rank has exited, the next may say it again.
 void say_once_per_host(std::string_view topic, std::string_view text);
 
 }  // namespace mpireq::runtime

@@ -12,8 +12,7 @@ class Files(HangTest):
     def one_line(self, words):
         out, errors = self.release()
         self.assertEqual(out, "done\n")
-        (line,) = own_lines(errors)
-        self.assertIn(words, line)
+        self.assertEqual([words in line for line in own_lines(errors)], [True], errors)
 
     def reports_are_whole(self):
         self.assertEqual([(rank["end"], rank["requests"]["created"], rank["requests"]["live"])
@@ -53,7 +52,7 @@ class Files(HangTest):
         self.reports_are_whole()
 
     def test_folder_replaced_by_a_file(self):
-        self.launch("work", "grows")
+        self.launch("work", "grows_and_lingers")
         self.look_until(lambda report: True, "the ranks to start")
         shutil.rmtree(self.output)
         self.output.touch()

@@ -31,6 +31,17 @@ SCENARIO(grows) {
   if (rank == 0) puts("done");
 }
 
+static void await_other_rank(void) {
+  fclose(fopen(rank == 0 ? "finalized-0" : "finalized-1", "w"));
+  await_file(rank == 0 ? "finalized-1" : "finalized-0");
+}
+
+/* Neither of two ranks exits before both have tried to write their reports. */
+SCENARIO(grows_and_lingers) {
+  atexit(await_other_rank);
+  grows();
+}
+
 /* Not before MPI_Init, which makes large files of its own. */
 SCENARIO(grows_under_limit) {
   const struct rlimit limit = {300000, 300000};
