@@ -8,6 +8,7 @@ project(
 option(MPIREQ_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MPIREQ_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MPIREQ_WERROR "Treat compiler warnings as errors" OFF)
+option(MPIREQ_REQUIRE_ALL "Fail where an MPI family or a group of tests would be left out" OFF)
 option(MPIREQ_SANITIZE "Build with AddressSanitizer and UBSan (needs g++)" OFF)
 option(MPIREQ_FUZZ "Build the fuzzers in tests/fuzz (needs clang++)" OFF)
 set(MPIREQ_MPI_COMPILERS

@@ -30,15 +30,18 @@ set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_D
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp checks/*.cpp)
 add_library(mpireq_tracker STATIC ${sources})
 mpireq_compile_by_folder(mpireq_tracker)
-set_source_files_properties(runtime/fmt_library.cpp runtime/heap.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(runtime/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# One instruction reaches a thread's variable. Otherwise a library that is opened at run time calls
+# __tls_get_addr, which may call free(), which --check hooks.
+target_compile_options(mpireq_tracker PUBLIC -ftls-model=initial-exec)
 # libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
 # through wrappers, never meet a second unwinder.
 target_link_libraries(
   mpireq_tracker PUBLIC mpireq_format Threads::Threads ${CMAKE_DL_LIBS} gcc_s
                         PkgConfig::MPIREQ_UNWIND)
 target_include_directories(mpireq_tracker SYSTEM
-                           PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+                           PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>
+                                  ${MPIREQ_XXHASH_INCLUDE_DIRS})
 
 file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp check_mode/*.cpp)
 if(MPIREQ_SANITIZE)
@@ -49,7 +52,8 @@ endif()
 foreach(mpi IN LISTS MPIREQ_MPIS)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
   set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"
-                "${folder}/library_features.hpp" "${folder}/check_layer.cpp")
+                "${folder}/error_classes.inc" "${folder}/library_features.hpp"
+                "${folder}/check_layer.cpp")
   add_custom_command(
     OUTPUT ${generated}
     COMMAND ${generate} back-end "${folder}" "${CMAKE_C_COMPILER}" ${MPIREQ_MPI_${mpi}_CFLAGS}
@@ -63,7 +67,6 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   # Adding to two counters with one vector instruction stalls the next load of either.
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
   target_link_libraries(${target} PRIVATE mpireq_tracker mpireq_mpi_headers_${mpi})
-  target_include_directories(${target} SYSTEM PRIVATE ${MPIREQ_XXHASH_INCLUDE_DIRS})
   # The program may bring another libstdc++, so ours is static and hidden.
   target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections,-z,defs
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")

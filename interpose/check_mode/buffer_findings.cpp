@@ -18,7 +18,7 @@ std::string describe(const Use& use) {
 
 void record(Accusation accusation, const Use& use) {
   // A request may have been completed unseen.
-  if (track::header->incomplete != 0) return;
+  if (track::misses_completions()) return;
   // The whole buffer speaks for its partitions.
   if (accusation.check == Check::buffer_freed && use.access != Access::keeps &&
       use.request->creator->kind == MPIREQ_KIND_PARTITIONED) {

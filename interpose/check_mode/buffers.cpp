@@ -7,6 +7,7 @@
 #include "interpose/check_mode/contents.hpp"
 #include "interpose/check_mode/releases.hpp"
 #include "interpose/check_mode/request.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::check_mode {
 namespace {
@@ -14,26 +15,28 @@ namespace {
 // Steps that one operation may spend on comparing footprints.
 constexpr std::int64_t comparison_budget = 1'000'000;
 
-auto& by_access = *new std::array<UseIndex, 3>;  // of active operations
-auto& dormant = *new UseIndex;                   // of inactive persistent requests
-std::atomic<std::size_t> indexed;                // written with `mutex` held
+auto&& by_access =
+    runtime::NeverDestroyed<std::array<UseIndex, 3>>().value;  // of active operations
+auto&& dormant = runtime::NeverDestroyed<UseIndex>().value;    // of inactive persistent requests
+std::atomic<std::size_t> indexed;                              // written with `mutex` held
 
 struct OnWindow {
   MPI_Win window;
   int target;
 };
-auto& one_sided = *new std::map<Request*, OnWindow>;
+auto&& one_sided = runtime::NeverDestroyed<std::map<Request*, OnWindow>>().value;
 
 // No use that this thread has marked lies below it.
-[[gnu::tls_model("initial-exec")]] thread_local std::uintptr_t lowest_marked = UINTPTR_MAX;
+thread_local std::uintptr_t lowest_marked = UINTPTR_MAX;
 
 UseIndex& index_for(Access access) { return by_access[static_cast<std::size_t>(access)]; }
 bool is_active(const Use& use) { return use.index && use.index != &dormant; }
 
 void move_to(UseIndex* index, Use& use) {
   const std::size_t others = indexed.load(std::memory_order_relaxed) - (use.index ? 1 : 0);
-  if (use.index) use.index->erase(use);
-  if (index) index->insert(use);
+  if (use.index) std::exchange(use.index, nullptr)->erase(use.place);
+  if (index) index->insert(use, use.bytes, use.place);
+  use.index = index;
   indexed.store(others + (index ? 1 : 0), std::memory_order_relaxed);
 }
 
@@ -54,9 +57,9 @@ void check_overlap(const Call& call, const Use& use) {
     return !found && budget > 0;
   };
   if (use.access == Access::keeps) return;
-  index_for(Access::writes).each_near(use.bytes.low(), use.bytes.high(), compare);
+  index_for(Access::writes).each_near(use.bytes, compare);
   if (use.access == Access::writes && !found) {
-    index_for(Access::reads).each_near(use.bytes.low(), use.bytes.high(), compare);
+    index_for(Access::reads).each_near(use.bytes, compare);
   }
   if (budget <= 0 && !found) {
     track::note("some buffers were too finely interleaved to compare, so overlaps may be missed");
@@ -205,7 +208,10 @@ void check_frames(const Call& call) {
   const std::lock_guard lock(mutex);
   for (UseIndex& index : by_access) {
     index.each_near(low, static_cast<std::int64_t>(call.frame), [&](Use& use) {
-      if (use.frame.is_this_threads() && use.frame.stack == stack) drop_returned(call, use);
+      const bool beneath = use.bytes.low() < static_cast<std::int64_t>(call.frame);
+      if (beneath && use.frame.is_this_threads() && use.frame.stack == stack) {
+        drop_returned(call, use);
+      }
       return true;
     });
   }

@@ -90,7 +90,7 @@ std::optional<std::uint64_t> checksum(const Footprint& bytes) {
       sum = XXH3_64bits_withSeed(begin, run.length, sum);
     }
   }
-  return sum;
+  return runtime::read_unchecked(&sum);  // A buffer may have padding.
 }
 
 void forget_readable_pages() {

@@ -1,6 +1,7 @@
 #include "interpose/check_mode/footprint.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace mpireq::check_mode {
 namespace {
@@ -104,6 +105,21 @@ void Footprint::clear() {
   low_ = INT64_MAX;
   high_ = INT64_MIN;
   abandoned_ = false;
+}
+
+// The strides give the period. Single blocks have none, so there their distances do.
+Period Footprint::period() const {
+  Period period;
+  for (const Run& run : runs_)
+    period.length = std::gcd(period.length, run.count > 1 ? run.stride : 0);
+  if (period.length == 0) {
+    for (const Run& run : runs_) period.length = std::gcd(period.length, run.begin - low_);
+  }
+  if (period.length == 0) return {};
+  for (const Run& run : runs_) {
+    period.block = std::max(period.block, (run.begin - low_) % period.length + run.length);
+  }
+  return period.block < period.length ? period : Period();
 }
 
 bool Footprint::touches(std::int64_t begin, std::int64_t end) const {

@@ -18,6 +18,13 @@ struct Run {
   std::int64_t end() const { return begin + (count - 1) * stride + length; }
 };
 
+// All bytes lie within `block` of a whole number of periods from the first. All 0 if there is no
+// such period with gaps.
+struct Period {
+  std::int64_t length = 0;
+  std::int64_t block = 0;
+};
+
 class Footprint {
  public:
   static constexpr std::size_t most_runs = 65'536;
@@ -40,6 +47,7 @@ class Footprint {
   std::int64_t low() const { return low_; }
   std::int64_t high() const { return high_; }
 
+  Period period() const;
   bool touches(std::int64_t begin, std::int64_t end) const;
   // Each step costs one of `budget`. When that is used up, the answer is no.
   bool overlaps(const Footprint& other, std::int64_t& budget) const;

@@ -33,7 +33,7 @@ struct Stacks {
 
 // By lane, not by thread: MPI may be called after a thread's destructors have run.
 Stacks& own_stacks() {
-  [[gnu::tls_model("initial-exec")]] thread_local Stacks* own = nullptr;
+  thread_local Stacks* own = nullptr;
   if (own && own->lane == track::this_lane) return *own;
   static auto& by_lane = *new std::unordered_map<const track::Lane*, Stacks>;
   const std::lock_guard lock(mutex);
@@ -53,7 +53,9 @@ Stack& remembered(const Call& call) {
 
 std::uintptr_t address_of(const StackWord& word) { return runtime::bits(word.place); }
 
-[[gnu::no_sanitize_address]] bool holds(const StackWord& word) { return *word.place == word.value; }
+[[gnu::no_sanitize_address]] bool holds(const StackWord& word) {
+  return runtime::read_unchecked(word.place) == word.value;
+}
 
 void mark(Stack& stack, std::uintptr_t address) {
   const auto first = std::ranges::upper_bound(stack.words, address, {}, address_of);

@@ -3,15 +3,12 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
-
-#include <deque>
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "interpose/check_mode/handlers.hpp"
 #include "interpose/checks/misuse.hpp"
-#include "interpose/runtime/hash.hpp"
+#include "interpose/mpi/shared_handles.hpp"
 #include "interpose/runtime/say.hpp"
 
 namespace mpireq::check_mode {
@@ -21,8 +18,28 @@ constexpr std::size_t quarantine = 32'768;  // requests that must end before a t
 constexpr std::size_t most_tokens = 262'144;
 
 std::size_t token_count = 0;
-auto& identities = *new std::unordered_map<std::uint64_t, Identity>;
-auto& spent = *new std::deque<Identity*>;
+bool sees_every_handle = false;  // none can reach MPI past the layer, so tokens are safe
+track::InternTable<Identity, 15> identities;
+
+// The tokens whose requests have ended, the oldest first.
+class SpentTokens {
+ public:
+  std::size_t size() const { return size_; }
+
+  void push(Identity& token) {
+    (size_++ == 0 ? oldest_ : newest_->next_spent) = &token;
+    newest_ = &token;
+  }
+
+  Identity* pop() {
+    --size_;
+    return std::exchange(oldest_, oldest_->next_spent);
+  }
+
+ private:
+  Identity *oldest_ = nullptr, *newest_ = nullptr;
+  std::size_t size_ = 0;
+} spent;
 
 int empty_status(void* /*state*/, MPI_Status* status) {
   status->MPI_SOURCE = MPI_ANY_SOURCE;
@@ -59,14 +76,15 @@ Handle new_token(Handle null, std::size_t number) {
 }
 
 Identity& enter(MPI_Request value, bool is_token) {
-  return identities[handle_bits(value)] = {value, is_token};
+  Identity& identity = identities.intern(handle_bits(value), [] { return new Identity; });
+  identity.value = value;
+  identity.is_token = is_token;
+  return identity;
 }
 
 Identity* take_token(std::unique_lock<Mutex>& lock) {
-  if (spent.size() > quarantine || (token_count == most_tokens && !spent.empty())) {
-    Identity* token = spent.front();
-    spent.pop_front();
-    return token;
+  if (spent.size() > quarantine || (token_count == most_tokens && spent.size() > 0)) {
+    return spent.pop();
   }
   if (token_count == most_tokens) {
     track::note(
@@ -94,22 +112,20 @@ bool binding_reaches_into(const Routine& routine) {
       (!routine.is(trait::collective) || mpi::built_on_mpich() || !has_arrays(routine.name))) {
     return false;
   }
-  const runtime::Discreet discreet;
-  std::array<void*, 24> callers{};
-  const int depth = unw_backtrace(callers.data(), callers.size());
-  return std::any_of(callers.begin(), callers.begin() + depth, [](const void* address) {
-    const state::Frame frame = track::this_lane->stacks.modules.frame(runtime::bits(address));
-    return track::owner(frame) == track::Owner::binding;
+  return track::any_caller(24, [](std::uintptr_t address) {
+    return track::owner(track::this_lane->stacks.modules.frame(address)) == track::Owner::binding;
   });
 }
 
 void drop_spent_tokens(bool mpi_is_open) {
   std::vector<MPI_Request> values;
   std::unique_lock lock(mutex);
-  for (const Identity* token : spent) values.push_back(token->value);
-  for (MPI_Request value : values) identities.erase(handle_bits(value));
-  token_count -= spent.size();
-  spent.clear();
+  values.reserve(spent.size());
+  for (; spent.size() > 0; --token_count) {
+    Identity* token = spent.pop();
+    token->is_token = false;
+    values.push_back(token->value);
+  }
   lock.unlock();
   for (MPI_Request& value : values) {
     if (mpi_is_open) library.Request_free(&value);
@@ -119,7 +135,7 @@ void drop_spent_tokens(bool mpi_is_open) {
 }  // namespace
 
 void start_identity(const front::Front& front) {
-  sees_every_handle = mpi::takes_every_jump(front) && track::header->incomplete == 0 &&
+  sees_every_handle = mpi::takes_every_handle(front) && !track::misses_completions() &&
                       std::ranges::none_of(unlayered_routines, [&](const char* name) {
                         return dlsym(front.library, name) != nullptr;
                       });
@@ -127,21 +143,21 @@ void start_identity(const front::Front& front) {
   checks::stale_handles_named_beneath = sees_every_handle;
   if (!sees_every_handle) {
     track::note(
-        "some calls may reach MPI past mpireq, so --check leaves MPI's handle values as they are, "
-        "and checks no buffers");
+        "some routines can take a request past mpireq, so --check leaves MPI's handle values as "
+        "they are, and may miss a stale copy of one");
   }
 }
 
 bool give_identity(const Call& call, Request& request, MPI_Request* variable) {
   if (*variable == MPI_REQUEST_NULL) return false;
   // A call from within MPI may be that of a component, which looks into its requests.
-  const bool gets_token =
-      sees_every_handle && call.outermost && !binding_reaches_into(call.routine);
+  const bool may_replace = call.outermost && !binding_reaches_into(call.routine);
   std::unique_lock lock(mutex);
-  Identity* identity = gets_token ? take_token(lock) : nullptr;
+  Identity* identity = may_replace && sees_every_handle ? take_token(lock) : nullptr;
   if (!identity) {
     lock.unlock();
-    if (mpi::is_shared(*variable)) return false;
+    if (mpi::is_shared(*variable) && !(may_replace && mpi::stand_in(*variable))) return false;
+    request.handle = *variable;
     lock.lock();
     identity = &enter(*variable, false);
   }
@@ -168,14 +184,17 @@ void withdraw_identity(const Call& call, Request& request) {
   }
 }
 
-Identity* find_identity(MPI_Request value) {
-  const auto found = identities.find(handle_bits(value));
-  return found == identities.end() ? nullptr : &found->second;
+void remove_token(MPI_Request& variable) {
+  const Identity* token = find_identity(variable);
+  if (!token || !token->is_token) return;
+  variable = token->request ? token->request->handle : token->unfinished.value_or(MPI_REQUEST_NULL);
 }
+
+Identity* find_identity(MPI_Request value) { return identities.find(handle_bits(value)); }
 
 void recycle(Identity& token) {
   token.unfinished.reset();
-  spent.push_back(&token);
+  spent.push(token);
 }
 
 MPI_Request new_complete_request() { return complete_request(empty_status); }

@@ -7,7 +7,7 @@
 namespace mpireq::check_mode {
 
 // What a handle value in the program's hands stands for, or last stood for.
-struct Identity {
+struct Identity : track::Interned {
   MPI_Request value{};
   bool is_token = false;
   Request* request = nullptr;  // null once it has ended
@@ -17,15 +17,17 @@ struct Identity {
   state::Envelope envelope;
   // The standard lets a generalized request be marked complete after it was freed: MPI's handle.
   std::optional<MPI_Request> unfinished;
+  Identity* next_spent = nullptr;
 };
 
-// No handle can reach MPI past the layer. Tokens and the buffer checks depend on that.
-inline bool sees_every_handle = false;
 void start_identity(const front::Front& front);
 
 // Returns false if the request cannot be told from others, and so cannot be followed.
 bool give_identity(const Call& call, Request& request, MPI_Request* variable);
 void withdraw_identity(const Call& call, Request& request);
+
+// Puts MPI's own handle in the place of a token. Takes no lock.
+void remove_token(MPI_Request& variable);
 
 // With `mutex` held.
 Identity* find_identity(MPI_Request value);

@@ -8,22 +8,23 @@
 namespace mpireq::check_mode {
 
 Call::Call(const Routine& called) : routine(called) {
-  const track::Call* innermost = nullptr;
+  track::Call* innermost = nullptr;
   int depth = 0;
-  for (const track::Call* call = track::this_lane ? track::this_lane->first_call : nullptr; call;
+  for (track::Call* call = track::this_lane ? track::this_lane->first_call : nullptr; call;
        call = call->next()) {
     if (call->busy == 0) break;
     innermost = call;
-    ++depth;
+    depth += call->under_way() ? 1 : 0;
   }
-  if (!innermost) return;
+  if (!innermost || !innermost->under_way() || mpi::gave_up) return;
   // The tracker makes calls of its own from within a wrapper.
   track::Tally& by = innermost->site_tally();
   const char* name = by.where().called->name;
   if (!by.counted || (name != called.name && std::strcmp(name, called.name) != 0)) return;
   tally = &by;
   outermost = depth == 1;
-  frame = innermost->busy;
+  frame = innermost->frame();
+  outputs = &innermost->outputs;
 }
 
 void install(const front::Front& front) {

@@ -27,9 +27,10 @@ struct Call {
   explicit Call(const Routine& called);
 
   const Routine& routine;
-  track::Tally* tally = nullptr;       // null if MPI or the tool is the caller: never accuse those
-  bool outermost = false;              // not made from within another MPI call
-  std::uintptr_t frame = 0;            // of the tracker's wrapper: the program's frames lie above
+  track::Tally* tally = nullptr;  // null if MPI or the tool is the caller: never accuse those
+  bool outermost = false;         // not made from within another MPI call
+  std::uintptr_t frame = 0;       // of the tracker's wrapper: the program's frames lie above
+  track::CompletionOutputs* outputs = nullptr;  // the tracker's, if there is a `tally`
   const MPI_Status* status = nullptr;  // the program's, or its array; null if it ignores them
 };
 
@@ -37,6 +38,9 @@ inline const MPI_Status* unless_ignored(const MPI_Status* status) {
   // NOLINTNEXTLINE(misc-redundant-expression): the standard lets the two differ
   return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE ? nullptr : status;
 }
+
+// The thread is about to call longjmp from within a call.
+void notice_jump();
 
 // Once, after MPI has started and before any call is tracked.
 void install(const front::Front& front);

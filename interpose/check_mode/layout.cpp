@@ -4,6 +4,7 @@
 
 #include "interpose/check_mode/handlers.hpp"
 #include "interpose/check_mode/recipe.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::check_mode {
 namespace {
@@ -23,7 +24,7 @@ struct Layout {
   }
 };
 
-auto& layouts = *new std::unordered_map<std::uint64_t, Layout>;
+auto&& layouts = runtime::NeverDestroyed<std::unordered_map<std::uint64_t, Layout>>().value;
 const std::pair<const std::uint64_t, Layout>* last_found = nullptr;
 
 // Calls take(dimension, inner, outer) from the dimension that varies fastest. It returns its size.
@@ -171,7 +172,7 @@ void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, s
 
 // Before the call: afterwards another thread may have the same handle for a new type.
 int free_datatype(Call& /*call*/, const mpi::TypeChange& arguments, Forward forward) {
-  forget(arguments.made);
+  guarded([&] { forget(arguments.made); });
   return forward();
 }
 

@@ -5,6 +5,7 @@
 
 #include "interpose/check_mode/mutex.hpp"
 #include "interpose/check_mode/type_signature.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::check_mode {
 namespace {
@@ -34,7 +35,7 @@ struct Route {
 constinit Mutex log_mutex;  // over these three, and every MessageState
 constinit std::array<Route, 256> routes{};
 MessageLog* message_log = nullptr;
-auto& probed = *new std::unordered_map<std::uint64_t, Probed>;
+auto&& probed = runtime::NeverDestroyed<std::unordered_map<std::uint64_t, Probed>>().value;
 
 bool is_probe(const mpi::Message& arguments) { return arguments.part.type == MPI_Datatype{}; }
 

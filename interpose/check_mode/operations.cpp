@@ -76,7 +76,7 @@ int post(Call& call, const Arguments& arguments, Forward forward, Before before,
     before(*request);
     check_frames(call);
     // A blocking call matters only to the requests that there are.
-    if (!sees_every_handle || (call.routine.kind == 0 && !any_memory_in_use())) return;
+    if (track::misses_completions() || (call.routine.kind == 0 && !any_memory_in_use())) return;
     add_buffers(*request, arguments);
     call.routine.persistent() ? keep_buffers(call, *request) : watch_buffers(call, *request);
   });

@@ -1,28 +1,10 @@
 #include "interpose/check_mode/recipe.hpp"
 
-#include <array>
-
 #include "interpose/check_mode/layer.hpp"
+#include "interpose/mpi/objects.hpp"
 
 namespace mpireq::check_mode {
 namespace {
-
-struct Envelope {
-  int combiner = MPI_COMBINER_NAMED;
-  // Of the integers, addresses, types and large counts.
-  std::array<std::conditional_t<(MPI_VERSION >= 4), MPI_Count, int>, 4> sizes{};
-};
-
-Envelope envelope_of(MPI_Datatype type) {
-  Envelope envelope;
-  auto& [combiner, sizes] = envelope;
-#if MPI_VERSION >= 4
-  library.Type_get_envelope_c(type, sizes.data(), &sizes[1], &sizes[3], &sizes[2], &combiner);
-#else
-  library.Type_get_envelope(type, sizes.data(), &sizes[1], &sizes[2], &combiner);
-#endif
-  return envelope;
-}
 
 bool makes_basic(int combiner) {
   return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
@@ -34,20 +16,26 @@ bool makes_basic(int combiner) {
 bool Recipe::is_basic() const { return makes_basic(combiner); }
 
 Recipe::Recipe(MPI_Datatype type) {
-  const auto [made_by, sizes] = envelope_of(type);
-  combiner = made_by;
+  using Large = int(MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int*, MPI_Aint*,
+                    MPI_Count*, MPI_Datatype*);
+  static auto* const get_large =
+      reinterpret_cast<Large*>(mpi::find_routine("PMPI_Type_get_contents_c"));
+  const mpi::TypeEnvelope sizes = mpi::envelope_of(type);
+  combiner = sizes.combiner;
   if (is_basic()) return;
-  std::vector<int> integers(sizes[0]);
-  std::vector<MPI_Aint> addresses(sizes[1]);
-  std::vector<MPI_Count> large(sizes[3]);
-  types.resize(sizes[2]);
-#if MPI_VERSION >= 4
-  library.Type_get_contents_c(type, sizes[0], sizes[1], sizes[3], sizes[2], integers.data(),
-                              addresses.data(), large.data(), types.data());
-#else
-  library.Type_get_contents(type, sizes[0], sizes[1], sizes[2], integers.data(), addresses.data(),
-                            types.data());
-#endif
+  std::vector<int> integers(sizes.integers);
+  std::vector<MPI_Aint> addresses(sizes.addresses);
+  std::vector<MPI_Count> large(sizes.large_counts);
+  numbers.reserve(integers.size() + addresses.size() + large.size());
+  types.resize(sizes.types);
+  if (get_large) {
+    get_large(type, sizes.integers, sizes.addresses, sizes.large_counts, sizes.types,
+              integers.data(), addresses.data(), large.data(), types.data());
+  } else {
+    mpi::direct.Type_get_contents(type, static_cast<int>(sizes.integers),
+                                  static_cast<int>(sizes.addresses), static_cast<int>(sizes.types),
+                                  integers.data(), addresses.data(), types.data());
+  }
   numbers.assign(integers.begin(), integers.end());
   numbers.insert(numbers.end(), addresses.begin(), addresses.end());
   // Only in the two array types do integers come before large counts, and also after.
@@ -59,7 +47,7 @@ Recipe::Recipe(MPI_Datatype type) {
 
 Recipe::~Recipe() {
   for (MPI_Datatype& type : types) {
-    if (!makes_basic(envelope_of(type).combiner)) library.Type_free(&type);
+    if (!makes_basic(mpi::envelope_of(type).combiner)) mpi::direct.Type_free(&type);
   }
 }
 

@@ -27,7 +27,7 @@ thread_local bool in_hook = false;
 
 bool is_listening() {
   return any_memory_in_use() && !in_forked_child && !in_hook && !Mutex::is_held_here() &&
-         track::header->end == state::End::running;
+         track::header->end == state::End::running && !mpi::gave_up;
 }
 
 // Null if MPI's bindings are releasing memory of their own.
@@ -43,11 +43,13 @@ void releasing(const Routine& routine, Caller caller, void* memory, std::size_t 
   const auto begin = reinterpret_cast<std::intptr_t>(memory);
   if (begin <= 0 || size > static_cast<std::size_t>(INT64_MAX - begin)) return;
   const Release release{begin, begin + static_cast<std::int64_t>(size), for_good};
-  if (!is_in_use(release)) return;
-  const runtime::Discreet discreet;
-  in_hook = true;
-  guarded([&] { memory_released(release, site_of(routine, caller)); });
-  in_hook = false;
+  guarded([&] {
+    if (!is_in_use(release)) return;
+    const runtime::Discreet discreet;
+    in_hook = true;
+    guarded([&] { memory_released(release, site_of(routine, caller)); });
+    in_hook = false;
+  });
 }
 
 // operator delete and Fortran's deallocate end here too.
@@ -146,7 +148,7 @@ void hook_image(const Image& image, const std::vector<Hook>& hooks) {
 
 void hook_releases(const Call& call) {
   // New code shows as a new site, if it calls MPI at all.
-  [[gnu::tls_model("initial-exec")]] thread_local unsigned posts = 0;
+  thread_local unsigned posts = 0;
   if (++posts % 1024 != 0 && call.tally->created != 0) return;
   static std::atomic<std::uint64_t> loads_seen;
   static constinit std::mutex hooking;

@@ -3,11 +3,12 @@
 #include <vector>
 
 #include "interpose/check_mode/identity.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::check_mode {
 namespace {
 
-auto& spare = *new std::vector<Request*>;
+auto&& spare = runtime::NeverDestroyed<std::vector<Request*>>().value;
 
 }  // namespace
 

@@ -1,5 +1,4 @@
 // The calls that are given handles.
-#include <utility>
 
 #include "interpose/check_mode/handlers.hpp"
 #include "interpose/check_mode/translation.hpp"
@@ -10,10 +9,10 @@ namespace {
 // Calls MPI with its own handles, then after(result), then shows the program what became of them.
 template <class After>
 int translated(Translation& translation, mpi::Requests& arguments, Forward forward, After after) {
-  MPI_Request* given = std::exchange(arguments.handles, translation.handles());
-  const int result = mpi::call_or(forward, [&] { translation.write_back(given); });
+  arguments.handles = translation.handles();
+  const int result = mpi::call_or(forward, [&] { translation.write_back(); });
   guarded([&] { after(result); });
-  translation.write_back(given);
+  translation.write_back();
   return result;
 }
 
@@ -59,8 +58,10 @@ Use* partition_of(const Translation& translation, int number) {
   return request && request->active ? request->buffers.partition(number) : nullptr;
 }
 
-Translation translate(const Call& call, const mpi::Inquiry& arguments) {
-  return {call, arguments.count ? arguments.handles : &arguments.handle, arguments.count};
+// An array is written to only where it holds a token, so it is no constant.
+Translation translate(const Call& call, mpi::Inquiry& arguments) {
+  return {call, arguments.count ? const_cast<MPI_Request*>(arguments.handles) : &arguments.handle,
+          arguments.count};
 }
 
 int ask(const Translation& translation, mpi::Inquiry& arguments, Forward forward) {
@@ -155,21 +156,25 @@ int ask_arrived(Call& call, mpi::Inquiry& arguments, Forward forward) {
   const Translation translation = translate(call, arguments);
   Use* partition = partition_of(translation, arguments.first);
   const int result = ask(translation, arguments, forward);
-  if (partition && result == MPI_SUCCESS && *arguments.flag) release_partition(*partition);
+  guarded([&] {
+    if (partition && result == MPI_SUCCESS && *arguments.flag) release_partition(*partition);
+  });
   return result;
 }
 
 int mark_complete(Call& call, mpi::Inquiry& arguments, Forward forward) {
-  std::unique_lock lock(mutex);
-  Identity* identity = find_identity(arguments.handle);
-  if (identity && identity->request) identity->request->unfinished = false;
-  const bool freed_early = identity ? identity->unfinished.has_value() : false;
-  if (freed_early) {
+  bool freed_early = false;
+  bool mpis_own = false;
+  guarded([&] {
+    const std::lock_guard lock(mutex);
+    Identity* identity = find_identity(arguments.handle);
+    if (identity && identity->request) identity->request->unfinished = false;
+    mpis_own = !identity || !identity->is_token;
+    if (!identity || !identity->unfinished) return;
+    freed_early = true;
     arguments.handle = *identity->unfinished;
-    guarded([&] { recycle(*identity); });
-  }
-  const bool mpis_own = !identity || !identity->is_token;
-  lock.unlock();
+    recycle(*identity);
+  });
   if (freed_early || (mpis_own && mpi::generalized_freed_early)) return forward();
   return ask(translate(call, arguments), arguments, forward);
 }

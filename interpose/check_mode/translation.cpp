@@ -53,17 +53,22 @@ bool tracker_knows(MPI_Request value) {
 
 }  // namespace
 
-Translation::Translation(const Call& call, const MPI_Request* given, std::optional<int> count)
-    : call_(call),
-      size_(given ? std::max(count.value_or(1), 0) : 0),
-      is_array_(count.has_value()),
-      handles_(given ? handle_storage_.make(size_) : nullptr),
-      slots_(slot_storage_.make(size_)) {
-  {
+Translation::Translation(const Call& call, MPI_Request* given, std::optional<int> count)
+    : call_(call), outer_(innermost), given_(given), is_array_(count.has_value()), handles_(given) {
+  const std::size_t size = given ? std::max(count.value_or(1), 0) : 0;
+  guarded([&] {
+    if (size == 0 || mpi::gave_up) return;
+    slots_ = slot_storage_.make(size);
+    MPI_Request* copies = handle_storage_.make(size);
     const std::lock_guard lock(mutex);
+    handles_ = copies;
     const std::uint64_t serial = ++arrays_seen;
-    for (std::size_t index = 0; index < size_; ++index) look_up(index, given[index], serial);
-  }
+    for (std::size_t index = 0; index < size; ++index) look_up(index, given[index], serial);
+    size_ = size;
+  });
+  for (std::size_t index = size_; index < size; ++index) remove_token(given[index]);
+  if (call.outputs && is_array_) call.outputs->handles = handles_;
+  innermost = this;
   // Without the tool, MPI may well have taken a stale handle for that of a complete request.
   for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
     if (slots_[index].fault != Fault::stale) continue;
@@ -72,6 +77,8 @@ Translation::Translation(const Call& call, const MPI_Request* given, std::option
 }
 
 Translation::~Translation() {
+  innermost = outer_;
+  if (call_.outputs && is_array_) call_.outputs->handles = given_;
   for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
     if (slots_[index].fault == Fault::stale && handles_[index] != MPI_REQUEST_NULL) {
       library.Request_free(&handles_[index]);
@@ -119,15 +126,15 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
   slots_[index].request = request;
 }
 
-void Translation::clear_repeats(MPI_Request* given, MPI_Request value) const {
+void Translation::clear_repeats(MPI_Request value) const {
   for (std::size_t index = 0; index < size_; ++index) {
-    if (slots_[index].fault == Fault::repeated && given[index] == value) {
-      given[index] = MPI_REQUEST_NULL;
+    if (slots_[index].fault == Fault::repeated && given_[index] == value) {
+      given_[index] = MPI_REQUEST_NULL;
     }
   }
 }
 
-void Translation::write_back(MPI_Request* given) {
+void Translation::write_back() {
   for (std::size_t index = 0; index < size_; ++index) {
     Request* request = slots_[index].request;
     const Fault fault = slots_[index].fault;
@@ -137,15 +144,30 @@ void Translation::write_back(MPI_Request* given) {
       if (request->handle != now) request->handle = now;  // MPI_Start may replace it
       continue;
     }
-    if (given[index] == now) continue;
-    if (any_fault_ && request) clear_repeats(given, given[index]);
-    given[index] = now;
+    if (given_[index] == now) continue;
+    if (any_fault_ && request) clear_repeats(given_[index]);
+    given_[index] = now;
     if (!request) continue;
+    slots_[index].request = nullptr;
     guarded([&] {
       ended(call_, *request, Ending::unknown);
       retire(call_, *request);
     });
   }
 }
+
+void Translation::before_jump() {
+  for (Translation* each = std::exchange(innermost, nullptr); each; each = each->outer_) {
+    if (!each->call_.routine.is(trait::completes)) continue;
+    guarded([&] {
+      for (std::size_t index = 0; index < each->size_; ++index) {
+        if (Request* request = each->request(index)) ended(each->call_, *request, Ending::unknown);
+      }
+    });
+    each->write_back();
+  }
+}
+
+void notice_jump() { Translation::before_jump(); }
 
 }  // namespace mpireq::check_mode

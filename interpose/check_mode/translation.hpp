@@ -24,20 +24,28 @@ class Scratch {
 };
 
 // MPI works on a copy, since another thread may read the program's variable to cancel the request.
+//
+// Once the layer has given up, it needs no lock and no memory: each token that the program passes
+// is replaced for good, in its variable, by MPI's own handle. size() is then 0.
 class Translation {
  public:
   // Reports stale handles, and those that occur twice.
-  Translation(const Call& call, const MPI_Request* given, std::optional<int> count);
+  Translation(const Call& call, MPI_Request* given, std::optional<int> count);
   ~Translation();
   Translation(const Translation&) = delete;
   Translation& operator=(const Translation&) = delete;
 
   std::size_t size() const { return size_; }
   MPI_Request* handles() const { return handles_; }
-  Request* request(std::size_t index) const { return slots_[index].request; }
+  Request* request(std::size_t index) const {
+    return index < size_ ? slots_[index].request : nullptr;
+  }
 
   // Shows the program what MPI has done to the handles, and retires the requests that are gone.
-  void write_back(MPI_Request* given);
+  void write_back();
+
+  // For the thread's translations that are under way, since longjmp runs no destructor.
+  static void before_jump();
 
  private:
   enum class Fault : std::uint8_t { none, stale, repeated };
@@ -47,16 +55,20 @@ class Translation {
   };
 
   void look_up(std::size_t index, MPI_Request value, std::uint64_t serial);
-  void clear_repeats(MPI_Request* given, MPI_Request value) const;
+  void clear_repeats(MPI_Request value) const;
+
+  static inline constinit thread_local Translation* innermost = nullptr;
 
   const Call& call_;
-  std::size_t size_;
+  Translation* outer_;
+  MPI_Request* given_;
+  std::size_t size_ = 0;
   bool is_array_;
   bool any_fault_ = false;
   Scratch<MPI_Request> handle_storage_;
   Scratch<Slot> slot_storage_;
   MPI_Request* handles_;
-  Slot* slots_;
+  Slot* slots_ = nullptr;
 };
 
 }  // namespace mpireq::check_mode

@@ -9,6 +9,7 @@
 #include "interpose/check_mode/recipe.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/runtime/hash.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/track/arena.hpp"
 #include "report/format/rank_messages.hpp"
 
@@ -61,8 +62,9 @@ struct Known {
 };
 
 constinit Mutex cache_mutex;
-auto& by_handle = *new std::unordered_map<std::uint64_t, Known>;
-auto& signatures = *new std::unordered_map<std::uint64_t, const state::Signature*>;
+auto&& by_handle = runtime::NeverDestroyed<std::unordered_map<std::uint64_t, Known>>().value;
+auto&& signatures =
+    runtime::NeverDestroyed<std::unordered_map<std::uint64_t, const state::Signature*>>().value;
 
 const state::Signature* intern(Stretches stretches) {
   if (stretches.empty() || stretches[0].type.empty()) return nullptr;

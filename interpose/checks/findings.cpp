@@ -2,21 +2,44 @@
 
 #include <fmt/format.h>
 
+#include "interpose/checks/watchdog.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/arena.hpp"
+#include "interpose/track/lane.hpp"
 #include "interpose/track/rank.hpp"
 #include "interpose/track/rank_files.hpp"
 
 namespace mpireq::checks {
 namespace {
 
-struct Finding : state::Finding, track::Interned {};
+struct Finding : state::FindingWithError, track::Interned {};
 
 constexpr int most_findings = 2'000;
 
 track::InternTable<Finding, 10> findings;
 std::atomic<int> finding_count;
+
+// MPI may well crash on what was found, so the first few errors are saved before it gets the call.
+constexpr int most_saved_at_once = 16;
+std::atomic<int> saved_count;
+
+struct LatestMisuse {
+  Finding* finding;
+  std::uint64_t call;  // its number among the thread's
+};
+constinit thread_local LatestMisuse latest_misuse{};
+
+void remember_misuse(Finding& finding) {
+  constexpr Check misuses[] = {Check::stale_handle, Check::bad_start, Check::wrong_kind,
+                               Check::partition};
+  const track::Lane* lane = track::this_lane;
+  if (!lane || std::ranges::count(misuses, finding.check) == 0) return;
+  // The tracker checks a call before it counts it, and --check after.
+  const track::Call* call = lane->innermost_call();
+  const bool counted = call && call->site_tally().site == finding.site;
+  latest_misuse = {&finding, lane->calls + (counted ? 0 : 1)};
+}
 
 Finding* make_finding(const Accusation& accusation) {
   ++finding_count;
@@ -61,8 +84,18 @@ state::Finding* record(const Accusation& accusation) {
   }
   Finding& finding = findings.intern(key, [&] { return make_finding(accusation); });
   if (accusation.severity == Severity::error) finding.severity = Severity::error;
-  finding.count.atomic().fetch_add(1, std::memory_order_relaxed);
-  return track::Arena::publish(&finding);
+  const bool is_new = finding.count.atomic().fetch_add(1, std::memory_order_relaxed) == 0;
+  track::Arena::publish(&finding);
+  remember_misuse(finding);
+  if (is_new && accusation.severity == Severity::error && saved_count++ < most_saved_at_once) {
+    save_state_now();
+  }
+  return &finding;
+}
+
+state::FindingWithError* misuse_in(const track::Tally& call) {
+  const auto [finding, number] = latest_misuse;
+  return finding && finding->site == call.site && number == call.lane->calls ? finding : nullptr;
 }
 
 std::string noun(const track::Routine& creator) {

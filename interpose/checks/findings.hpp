@@ -38,6 +38,9 @@ struct Accusation {
 // it, or null if MPI itself is the caller or the rank has reached its limit of findings.
 state::Finding* record(const Accusation& accusation);
 
+// The finding that the thread's current call has already earned by misusing a request, if any.
+state::FindingWithError* misuse_in(const track::Tally& call);
+
 // "send", "persistent receive".
 std::string noun(const track::Routine& creator);
 

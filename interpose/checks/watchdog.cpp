@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <unordered_map>
@@ -11,7 +11,10 @@
 
 #include "interpose/checks/findings.hpp"
 #include "interpose/checks/growth.hpp"
+#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
+#include "interpose/runtime/threads.hpp"
 #include "interpose/track/lane.hpp"
 #include "interpose/track/rank_files.hpp"
 
@@ -27,9 +30,50 @@ constexpr std::uint64_t longest_poll_gap_ns = 3 * second_ns;
 constexpr int most_ranks_that_speak = 8;
 
 pthread_t thread;
-sem_t stop;
+sem_t wake;
 bool running = false;
-std::uint64_t threads_of_mpi = 0;
+std::atomic<bool> watching;
+auto&& threads_of_mpi = runtime::NeverDestroyed<std::vector<pid_t>>().value;
+std::atomic<std::uint64_t> saves_asked;
+std::atomic<std::uint64_t> saves_done;
+
+// What the threads were seen to do in one period.
+struct Activity {
+  std::uint64_t progress = 0;  // a sum that changes with any
+  bool waiting = false;        // one has stood in MPI for a while
+  bool stalled = false;
+};
+
+// Copies the state each second: sooner at first, and less often where that would take over a
+// thousandth of the time. A rank that only waits can spare a fiftieth.
+class CopySchedule {
+ public:
+  void step(std::uint64_t now_ns, const Activity& activity) {
+    if (std::exchange(progress_, activity.progress) != activity.progress) progress_ns_ = now_ns;
+    const std::uint64_t gap_ns = std::clamp((activity.waiting ? 50 : 1000) * cost_ns_,
+                                            second_ns - period_ns / 2, 30 * second_ns);
+    const std::uint64_t asked = saves_asked;
+    const bool must_sync = activity.stalled && now_ns >= next_sync_ns_;
+    if (now_ns - copied_ns_ < std::min(copied_ns_, gap_ns) && asked == saves_done && !must_sync) {
+      return;
+    }
+    const std::uint64_t began = runtime::nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    track::update_state_files(asked != 0 || now_ns - progress_ns_ >= second_ns);
+    cost_ns_ = runtime::nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
+    copied_ns_ = now_ns;
+    saves_done = asked;
+    if (!must_sync) return;
+    track::sync_state_files();
+    next_sync_ns_ = now_ns + 30 * second_ns;
+  }
+
+ private:
+  std::uint64_t progress_ = 0;
+  std::uint64_t progress_ns_ = 0;  // when that last changed
+  std::uint64_t copied_ns_ = 0;
+  std::uint64_t cost_ns_ = 0;  // of the last copy
+  std::uint64_t next_sync_ns_ = 0;
+};
 
 struct Observation {
   std::uint64_t since_first_poll_ns = 0;
@@ -44,7 +88,8 @@ void report_stall(const track::Tally& tally, bool polling) {
       fmt::format("no progress for {:g} s {} {}", seconds, polling ? "while polling with" : "in",
                   tally.where().called->name);
   record(Accusation{Check::stall, tally.site, message}.about(tally));
-  track::flush_state_file();
+  track::update_state_files(true);
+  track::sync_state_files();
   static bool spoke = false;
   if (!std::exchange(spoke, true) && track::take_turn("stall", most_ranks_that_speak)) {
     say_now(fmt::format("{}, at {} [stall]", message, track::locate(*tally.site)));
@@ -105,28 +150,30 @@ std::uint64_t state_bytes() {
 void watch() {
   std::unordered_map<const track::Lane*, Observation> observations;
   std::uint64_t before_ns = track::update_times();
-  for (std::uint64_t flushed_ns = 0;;) {
+  for (CopySchedule copies;;) {
     const std::uint64_t due = runtime::nanoseconds(CLOCK_MONOTONIC) + period_ns;
     const timespec deadline{static_cast<time_t>(due / second_ns),
                             static_cast<long>(due % second_ns)};
-    if (sem_clockwait(&stop, CLOCK_MONOTONIC, &deadline) == 0) return;
+    sem_clockwait(&wake, CLOCK_MONOTONIC, &deadline);
+    if (!watching) return;
 
     const std::uint64_t now_ns = track::update_times();
     const std::uint64_t step_ns =
         std::min(now_ns - std::exchange(before_ns, now_ns), 3 * period_ns);
-    header->program_threads = runtime::span(threads_of_mpi + 1, count_threads());
+    // In this order, a thread of MPI's that ends meanwhile is taken for the program's.
+    const std::uint64_t threads = runtime::count_threads();
+    header->program_threads = runtime::span(runtime::count_alive(threads_of_mpi) + 1, threads);
     header->state_bytes = state_bytes();
-    bool stalled = false;
+    Activity activity;
     for (track::Lane* lane = track::all_lanes(); lane; lane = lane->next) {
       observe(*lane, observations[lane], step_ns);
-      stalled |= observations[lane].reported;
-    }
-    if (stalled && now_ns - flushed_ns > 30 * second_ns) {
-      track::flush_state_file();
-      flushed_ns = now_ns;
+      activity.progress += lane->seen_progress;
+      activity.waiting |= lane->in_call_ns + lane->polling_ns >= second_ns;
+      activity.stalled |= observations[lane].reported;
     }
     const std::uint64_t live = track::live_requests();
     extend_timeline(now_ns, live);
+    copies.step(now_ns, activity);
     if (!track::all_lanes() || !track::all_lanes()->next) continue;
     // Several threads can reach a peak together while none reaches its own.
     if (live > header->peak_live) header->peak_live = live;
@@ -136,25 +183,23 @@ void watch() {
 
 void* run(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "mpireq");
+  const runtime::Discreet discreet;
   try {
     watch();
   } catch (const std::exception& error) {
-    runtime::say(fmt::format("stalls are no longer watched for: {}", error.what()));
+    watching = false;
+    runtime::say("stalls are no longer watched for: ", error.what());
   }
   return nullptr;
 }
 
 }  // namespace
 
-std::uint64_t count_threads() {
-  struct stat status {};
-  return stat("/proc/self/task", &status) == 0 ? runtime::span(2, status.st_nlink) : 0;
-}
-
-void start_watchdog(std::uint64_t mpi_threads) {
-  threads_of_mpi = mpi_threads;
+void start_watchdog(std::vector<pid_t> mpi_threads) {
+  threads_of_mpi = std::move(mpi_threads);
   header->timeline_interval_ns = period_ns;
-  sem_init(&stop, 0, 0);
+  sem_init(&wake, 0, 0);
+  watching = true;
   // The thread inherits this mask, and so never takes a signal that is meant for the program.
   sigset_t all;
   sigset_t previous;
@@ -162,13 +207,27 @@ void start_watchdog(std::uint64_t mpi_threads) {
   pthread_sigmask(SIG_SETMASK, &all, &previous);
   running = pthread_create(&thread, nullptr, run, nullptr) == 0;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  if (!running) track::note("no thread could be started to watch for stalls");
+  if (running) return;
+  watching = false;
+  track::note("no thread could be started to watch for stalls");
 }
 
 void stop_watchdog() {
   if (!std::exchange(running, false)) return;
-  sem_post(&stop);
+  watching = false;
+  sem_post(&wake);
   pthread_join(thread, nullptr);
+}
+
+void save_state_now() {
+  if (!watching || pthread_equal(pthread_self(), thread)) return;
+  const runtime::Discreet discreet;
+  const std::uint64_t number = ++saves_asked;
+  sem_post(&wake);
+  const std::uint64_t limit_ns = runtime::nanoseconds(CLOCK_MONOTONIC) + second_ns / 2;
+  while (saves_done < number && watching && runtime::nanoseconds(CLOCK_MONOTONIC) < limit_ns) {
+    usleep(100);
+  }
 }
 
 }  // namespace mpireq::checks

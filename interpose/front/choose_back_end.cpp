@@ -1,11 +1,16 @@
 #include "interpose/front/choose_back_end.hpp"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
+#include <utility>
+
+#include "interpose/front/interface.hpp"
 
 namespace mpireq::front {
 namespace {
@@ -19,37 +24,45 @@ Path folder;
   std::snprintf(name, folder.end() - name, "mpireq");
 }
 
-using Version = std::array<long, 3>;
+// The library's routines that a back end lacks, and the other way round. Less is better.
+using Misfit = std::pair<std::size_t, std::size_t>;
 
-Version first_version_in(const char* text) {
-  Version version{};
-  text += std::strcspn(text, "0123456789");
-  for (long& part : version) {
-    char* end = nullptr;
-    part = std::strtol(text, &end, 10);
-    if (*end != '.') break;
-    text = end + 1;
+// A damaged file comes last, so that it is named only if there is no other.
+Misfit misfit_of(int listing, const char* name, std::span<void* const[2]> routines) {
+  static std::array<char, 8192> start;
+  const int file = openat(listing, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  const ssize_t length = read(file, start.data(), start.size());
+  if (file >= 0) close(file);
+  constexpr std::string_view mark = MPIREQ_WRAPPED_MARK;
+  const std::string_view text(start.data(), length > 0 ? length : 0);
+  const std::size_t at = text.find(mark);
+  if (at == text.npos || text.size() - at < mark.size() + routines.size()) return {SIZE_MAX, 0};
+  Misfit misfit;
+  for (std::size_t routine = 0; routine < routines.size(); ++routine) {
+    const bool wrapped = text[at + mark.size() + routine] == 'y';
+    const bool present = routines[routine][profiling] != nullptr;
+    misfit.first += present && !wrapped;
+    misfit.second += wrapped && !present;
   }
-  return version;
+  return misfit;
 }
 
 }  // namespace
 
-bool choose_back_end(const LoadedMpi& mpi, Path& chosen) {
+bool choose_back_end(const LoadedMpi& mpi, std::span<void* const[2]> routines, Path& chosen) {
   // A library that was loaded before us may call MPI from its own constructor.
   if (folder[0] == '\0') find_folder();
   DIR* listing = mpi.family ? opendir(folder.data()) : nullptr;
   if (!listing) return false;
-  const Version wanted = first_version_in(mpi.version.data());
-  Version best{};
+  Misfit best;
   bool found = false;
   while (const dirent* entry = readdir(listing)) {
     const std::string_view name = entry->d_name;
     if (!name.starts_with(mpi.family) || !name.ends_with(".so")) continue;
-    const Version version = first_version_in(entry->d_name);
-    const bool better = best > wanted ? version < best : version > best && version <= wanted;
-    if (found && !better) continue;
-    best = version;
+    const Misfit misfit = misfit_of(dirfd(listing), entry->d_name, routines);
+    if (found && misfit > best) continue;
+    if (found && misfit == best && strverscmp(entry->d_name, basename(chosen.data())) < 0) continue;
+    best = misfit;
     found = std::snprintf(chosen.data(), chosen.size(), "%s/%s", folder.data(), entry->d_name) <
             static_cast<int>(chosen.size());
   }

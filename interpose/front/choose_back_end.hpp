@@ -3,6 +3,7 @@
 
 #include <array>
 #include <climits>
+#include <span>
 
 #include "interpose/front/loaded_mpi.hpp"
 
@@ -10,7 +11,8 @@ namespace mpireq::front {
 
 using Path = std::array<char, PATH_MAX>;
 
-// Of the MPI's family, the newest that is not newer than the MPI, or else the oldest.
-bool choose_back_end(const LoadedMpi& mpi, Path& chosen);
+// Of the MPI's family, the one that wraps the most of its routines, and then the fewest others. A
+// version number would not tell: each vendor has its own. `routines` are Front::next.
+bool choose_back_end(const LoadedMpi& mpi, std::span<void* const[2]> routines, Path& chosen);
 
 }  // namespace mpireq::front

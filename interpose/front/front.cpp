@@ -59,7 +59,7 @@ bool should_speak() {
 
 void open_back_end() {
   static Path path;
-  if (!choose_back_end(mpi, path)) {
+  if (!choose_back_end(mpi, next, path)) {
     if (!should_speak()) return;
     dprintf(STDERR_FILENO,
             "mpireq: no back end for this MPI (%s), so the job runs untracked; to get one, build "
@@ -144,6 +144,23 @@ extern "C" [[gnu::visibility("default")]] int mpireq_query(std::uint64_t handle,
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
   return "verify_asan_link_order=0";
 }
+
+// An error handler or a signal handler may jump out of an MPI call. The rank must not then seem to
+// wait in that call. The real ones are found beforehand, as a handler may not call dlsym.
+#define MPIREQ_LISTEN_TO(name)                                                        \
+  namespace {                                                                         \
+  void* real_##name = dlsym(RTLD_NEXT, #name);                                        \
+  }                                                                                   \
+  extern "C" [[gnu::visibility("default")]] void heard_##name(void*, int) asm(#name); \
+  void heard_##name(void* place, int value) {                                         \
+    if (const BackEnd* serving = back_end) serving->before_longjmp();                 \
+    void* real = real_##name ? real_##name : dlsym(RTLD_NEXT, #name);                 \
+    reinterpret_cast<void (*)(void*, int)>(real)(place, value);                       \
+  }
+MPIREQ_LISTEN_TO(longjmp)
+MPIREQ_LISTEN_TO(_longjmp)
+MPIREQ_LISTEN_TO(siglongjmp)
+MPIREQ_LISTEN_TO(__longjmp_chk)
 
 // Once a library is unloaded another may take its addresses, and remembered stacks must go.
 extern "C" [[gnu::visibility("default")]] int dlclose(void* library) noexcept {

@@ -81,15 +81,34 @@ int wrap_{name}({declarations}) {{
 """
 
 
+def may_end_requests(family: Family) -> bool:
+    """Or show the program that their buffers are free, as a flush of a window does."""
+    return STRUCT_OF[family.handler] in ("Requests", "Inquiry") or (
+        family.handler == "operation" and family.names.startswith("Win_"))
+
+
+def stage_of(family: Family) -> str:
+    if family in LIFECYCLE:
+        return "lifecycle"
+    return "communicators" if family.handler == "derive" else "everything"
+
+
 def wrappers_source(mpi: header.Header) -> str:
     # A routine that creates, starts or completes a request out of sight would mislead the checks.
     missed = [name for name, types in mpi.routines.items() if name not in TABLE
               and any(type.replace(" ", "") == "MPI_Request*" for type in types)]
     wrapped = {name: family for name, family in TABLE.items() if name in mpi.routines}
     bindings = (f'    {{"P{name}", reinterpret_cast<void*>(&wrap_{name}), '
-                f'reinterpret_cast<void**>(&real.{member(name)}), {int(family in LIFECYCLE)}}},'
+                f'reinterpret_cast<void**>(&real.{member(name)}), Routed::{stage_of(family)}}},'
                 for name, family in wrapped.items())
+    marks = "".join("y" if name in wrapped else "n" for name in TABLE)
+    ending = (f'    "P{name}",' for name, family in TABLE.items() if may_end_requests(family))
     return f"""{BANNER}#include "interpose/mpi/wrappers.hpp"
+
+// An ELF note, which the linker puts at the start of the file.
+asm(".pushsection .note.mpireq.wrapped, \\"a\\", %note; .balign 4; .long 7, 2f - 1f, 2;"
+    ".asciz \\"mpireq\\"; .balign 4; 1: .ascii \\"" MPIREQ_WRAPPED_MARK "{marks}\\"; 2: .balign 4;"
+    ".popsection");
 
 namespace mpireq::mpi {{
 namespace {{
@@ -99,13 +118,17 @@ static_assert({len(TABLE)} <= track::StackMemory::most_routines);
 const Binding table[] = {{
 {lines(bindings)}}};
 
-const std::vector<const char*> others = {{
-{lines(f'    "P{name}",' for name in missed)}}};
+const char* const others[] = {{
+{lines(f'    "P{name}",' for name in missed)}    nullptr}};
+
+const char* const enders[] = {{
+{lines(ending)}}};
 
 }}  // namespace
 
 const std::span<const Binding> bindings = table;
-const std::span<const char* const> unwrapped_routines = others;
+const std::span<const char* const> unwrapped_routines(others, {len(missed)});
+const std::span<const char* const> routines_that_end_requests = enders;
 
 }}  // namespace mpireq::mpi
 """
@@ -119,6 +142,7 @@ def check_layer_source(mpi: header.Header) -> str:
                 for name, family in layered.items())
     entries = (f"    {{reinterpret_cast<void**>(&real.{member(name)}), "
                f"reinterpret_cast<void*>(&check_{name})}}," for name in layered)
+    unseen = check_layer.unseen_handles(mpi, TABLE)
     return f"""{BANNER}#include "interpose/check_mode/handlers.hpp"
 
 namespace mpireq::check_mode {{
@@ -131,13 +155,13 @@ using namespace mpi;
 const Entry table[] = {{
 {lines(entries)}}};
 
-const std::vector<const char*> others = {{
-{lines(f'    "P{name}",' for name in check_layer.unseen_handles(mpi, TABLE))}}};
+const char* const others[] = {{
+{lines(f'    "P{name}",' for name in unseen)}    nullptr}};
 
 }}  // namespace
 
 const std::span<const Entry> entries = table;
-const std::span<const char* const> unlayered_routines = others;
+const std::span<const char* const> unlayered_routines(others, {len(unseen)});
 
 }}  // namespace mpireq::check_mode
 """
@@ -163,6 +187,8 @@ def main(arguments: List[str]) -> None:
     (folder / "library_features.hpp").write_text(
         f"{BANNER}#define MPIREQ_HAS_SESSIONS {int('MPI_Session_init' in mpi.routines)}\n")
     (folder / "library_contents.inc").write_text(library_list(mpi))
+    (folder / "error_classes.inc").write_text(
+        BANNER + lines(f'{{{name}, "{name}"}},' for name in mpi.error_classes))
     (folder / "wrappers.cpp").write_text(wrappers_source(mpi))
     (folder / "check_layer.cpp").write_text(check_layer_source(mpi))
 

@@ -13,6 +13,7 @@ class Header:
     routines: Dict[str, List[str]]  # MPI_X to its parameters' types, where PMPI_X is declared
     datatypes: List[str]  # the predefined ones
     objects: List[str]  # Open MPI's handles are the addresses of these
+    error_classes: List[str]
 
 
 def type_of(parameter: str) -> str:
@@ -35,7 +36,11 @@ def read(compiler: Sequence[str]) -> Header:
                if parameter.strip() not in ("void", "...")]
         for name, parameters in re.findall(r"\bP(MPIX?_\w+)\s*\(([^()]*)\)", text)
     }
+    macros = preprocess("-dM")
     datatypes = re.findall(r"^#define (MPI_\w+) (?:OMPI_PREDEFINED_GLOBAL)?[( ]+MPI_Datatype\b",
-                           preprocess("-dM"), re.MULTILINE)
+                           macros, re.MULTILINE)
+    # Macros, or in the standard ABI members of an enum.
+    error_classes = set(re.findall(r"\bMPIX?_ERR_\w+", macros + text)) - {"MPI_ERR_LASTCODE"}
     objects = re.findall(r"extern struct ompi_predefined_\w+ (\w+)", text)
-    return Header(routines, sorted(set(datatypes) - {"MPI_DATATYPE_NULL"}), sorted(set(objects)))
+    return Header(routines, sorted(set(datatypes) - {"MPI_DATATYPE_NULL"}), sorted(set(objects)),
+                  sorted(error_classes))

@@ -247,6 +247,10 @@ OBJECTS = [
     Family("Win_set_name", "name_object", "window name"),
     Family("Type_commit", "learn_datatype", "made"),
     Family("Type_dup", "learn_datatype", "_ made"),
+    # These may return a handle that the program holds already, with one more reference.
+    Family("Type_get_contents", "reference_datatypes", "whole _ _ _ _ _ parts"),
+    Family("Type_get_contents_c", "reference_datatypes", "whole _ _ _ _ _ _ _ parts"),
+    Family("File_get_view", "reference_datatypes", "_ _ made second _"),
     Family("Type_set_name", "learn_datatype", "named _"),
     Family("Type_free", "free_datatype", "made"),
 ]
@@ -277,7 +281,7 @@ ARGUMENTS = {
     "Operation": "operation",
     "Derivation": "derive release",
     "Naming": "name_object",
-    "TypeChange": "learn_datatype free_datatype",
+    "TypeChange": "learn_datatype reference_datatypes free_datatype",
     "Lifecycle": "initialize finalize abort_job control_profile",
 }
 

@@ -5,7 +5,9 @@
 
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/last_callback.hpp"
+#include "interpose/mpi/lifecycle.hpp"
 #include "interpose/mpi/objects.hpp"
+#include "interpose/mpi/shared_handles.hpp"
 #include "interpose/mpi/world.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
@@ -54,7 +56,9 @@ void ask_members(MPI_Comm handle, Communicator& communicator) {
   real.Comm_test_inter(handle, &inter);
   communicator.local = translate(handle, real.Comm_group);
   if (inter) communicator.remote = translate(handle, real.Comm_remote_group);
-  if (!inter) ask_topology(handle, communicator);
+  if (inter) return;
+  ask_topology(handle, communicator);
+  learn_shared_handles(handle, communicator.local.size);
 }
 
 bool within_job(const state::Group& group) {
@@ -121,6 +125,7 @@ void register_predefined(MPI_Comm handle, const char* name, int first, int size)
 void register_predefined_communicators() {
   register_predefined(MPI_COMM_WORLD, "MPI_COMM_WORLD", 0, track::header->size);
   register_predefined(MPI_COMM_SELF, "MPI_COMM_SELF", track::header->rank, 1);
+  learn_shared_handles(MPI_COMM_SELF, 1);
   MPI_Comm parent = MPI_COMM_NULL;
   real.Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL) {
@@ -148,6 +153,7 @@ Communicator* describe_object(Scope& scope, Object object, std::uint64_t handle)
 }
 
 int derive(const Routine& routine, Caller caller, const Derivation& arguments, Forward forward) {
+  if (!track::header && !start_within_init()) return forward();
   const Communicator* parent = nullptr;
   int sequence = 0;
   const auto before = [&](Scope& scope) {

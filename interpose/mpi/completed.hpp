@@ -23,13 +23,8 @@ void completed_some(const track::Call& call, track::Watch& watch, const MPI_Requ
 [[gnu::cold]] bool sweep_persistent(const track::Call& call, track::Watch& watch,
                                     const MPI_Request* handles);
 
-struct CompletionOutputs {
-  const int *index, *outcount, *indices;
-  const MPI_Status* statuses;
-};
 [[gnu::cold]] void completion_failed(const track::Call& call, track::Watch& watch,
-                                     const MPI_Request* handles, CompletionOutputs outputs,
-                                     int result);
+                                     const MPI_Request* handles, int result);
 
 // An exception has left the call.
 [[gnu::cold]] void completion_interrupted(track::Call& call, track::Watch& watch,

@@ -34,6 +34,10 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
   const auto before = [&](Scope& scope) {
     watch = &take_in(scope, arguments);
     call = &scope.call;
+    if (arguments.count) {
+      call->outputs = {arguments.handles, arguments.statuses, arguments.index, arguments.outcount,
+                       arguments.indices};
+    }
   };
   const auto watched = [&] {
     return call_or(forward, [call, watch, handles = arguments.handles] {
@@ -46,9 +50,7 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
       return scope.call;
     };
     if (seldom(result != MPI_SUCCESS)) {
-      return completion_failed(
-          timed(), *watch, arguments.handles,
-          {arguments.index, arguments.outcount, arguments.indices, arguments.statuses}, result);
+      return completion_failed(timed(), *watch, arguments.handles, result);
     }
     const Outcome outcome = judge(timed, *watch, scope.ticks);
     if (outcome == Outcome::not_yet) {

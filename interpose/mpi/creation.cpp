@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "interpose/mpi/shared_handles.hpp"
+
 namespace mpireq::mpi {
 namespace {
 
@@ -36,24 +38,6 @@ int drop_status(void* kept) {
 
 int cancel_nothing(void* /*kept*/, int /*complete*/) { return MPI_SUCCESS; }
 
-// Swaps a request that is complete already for a completed generalized one with the same status.
-bool stand_in(MPI_Request& handle) {
-  auto status = std::make_unique<MPI_Status>();
-  status->MPI_SOURCE = MPI_ANY_SOURCE;
-  status->MPI_TAG = MPI_ANY_TAG;
-  MPI_Request original = handle;
-  MPI_Request replacement = MPI_REQUEST_NULL;
-  if (real.Grequest_start(give_status, drop_status, cancel_nothing, status.get(), &replacement) !=
-      MPI_SUCCESS) {
-    return false;
-  }
-  ++stand_ins;
-  real.Wait(&original, status.release());
-  real.Grequest_complete(replacement);
-  handle = replacement;
-  return true;
-}
-
 track::Request* enter_value_that_is_shared(track::Lane& lane, track::Tally& tally,
                                            track::SharedValue& value, MPI_Request* variable) {
   if (!tally.counted) {
@@ -69,7 +53,7 @@ track::Request* enter_value_that_is_shared(track::Lane& lane, track::Tally& tall
   track::make_room(lane, tally);
   if (may_keep(value, tally.where().kind) && !identity_wanted) {
     tally.pile = &pile;
-  } else if (stand_ins < most_stand_ins && stand_in(*variable)) {
+  } else if (stand_in(*variable)) {
     const std::uint64_t own = handle_bits(*variable);
     return &track::enter_own(lane, tally, own, track::handle_table.slot(own), state::Status::active,
                              state::flag::complete);
@@ -82,6 +66,24 @@ track::Request* enter_value_that_is_shared(track::Lane& lane, track::Tally& tall
 }
 
 }  // namespace
+
+bool stand_in(MPI_Request& handle) {
+  if (stand_ins >= most_stand_ins) return false;
+  auto status = std::make_unique<MPI_Status>();
+  status->MPI_SOURCE = MPI_ANY_SOURCE;
+  status->MPI_TAG = MPI_ANY_TAG;
+  MPI_Request original = handle;
+  MPI_Request replacement = MPI_REQUEST_NULL;
+  if (real.Grequest_start(give_status, drop_status, cancel_nothing, status.get(), &replacement) !=
+      MPI_SUCCESS) {
+    return false;
+  }
+  ++stand_ins;
+  real.Wait(&original, status.release());
+  real.Grequest_complete(replacement);
+  handle = replacement;
+  return true;
+}
 
 track::Request* enter_any(track::Tally& tally, MPI_Request* variable, std::uint64_t now) {
   if (*variable == MPI_REQUEST_NULL) {

@@ -13,6 +13,10 @@ constexpr state::Status first_status(const Routine& creator) {
   return creator.persistent() ? state::Status::inactive : state::Status::active;
 }
 
+// Swaps a request that is complete already for a completed generalized one with the same status,
+// and so with a value of its own. Returns false, with no change, if it cannot.
+bool stand_in(MPI_Request& handle);
+
 // As created(), whatever the value. May put a stand-in into `*variable`.
 track::Request* enter_any(track::Tally& tally, MPI_Request* variable, std::uint64_t now);
 

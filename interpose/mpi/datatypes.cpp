@@ -22,6 +22,40 @@ const state::Datatype* datatype_of(MPI_Datatype handle) {
   return is_predefined(handle) ? &learn(handle) : nullptr;
 }
 
+TypeEnvelope envelope_of(MPI_Datatype valid) {
+  using Large = int(MPI_Datatype, MPI_Count*, MPI_Count*, MPI_Count*, MPI_Count*, int*);
+  static auto* const large = reinterpret_cast<Large*>(find_routine("PMPI_Type_get_envelope_c"));
+  TypeEnvelope result;
+  auto& [combiner, integers, addresses, large_counts, types] = result;
+  if (large) {
+    large(valid, &integers, &addresses, &large_counts, &types, &combiner);
+    return result;
+  }
+  std::array<int, 3> sizes{};
+  direct.Type_get_envelope(valid, sizes.data(), &sizes[1], &sizes[2], &combiner);
+  return {combiner, sizes[0], sizes[1], 0, sizes[2]};
+}
+
+int reference_datatypes(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
+                        Forward forward) {
+  const int result = forward();
+  const auto reference = [](MPI_Datatype handle) {
+    if (is_predefined(handle)) return;
+    if (track::find_datatype(handle_bits(handle))) track::reference_datatype(handle_bits(handle));
+    learn(handle);
+  };
+  guarded([&] {
+    if (result != MPI_SUCCESS) return;
+    for (const MPI_Datatype* handle : {arguments.made, arguments.second}) {
+      if (handle) reference(*handle);
+    }
+    if (!arguments.parts) return;
+    std::ranges::for_each(std::span(arguments.parts, envelope_of(arguments.whole).types),
+                          reference);
+  });
+  return result;
+}
+
 int learn_datatype(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
                    Forward forward) {
   const int result = forward();
@@ -34,7 +68,7 @@ int learn_datatype(const Routine& /*routine*/, Caller /*caller*/, TypeChange arg
 int free_datatype(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
                   Forward forward) {
   // Before the call: afterwards another thread may have the same handle for a new type.
-  if (arguments.made) track::forget_datatype(handle_bits(*arguments.made));
+  if (arguments.made) track::release_datatype(handle_bits(*arguments.made));
   return forward();
 }
 

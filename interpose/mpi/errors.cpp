@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "interpose/checks/findings.hpp"
+#include "interpose/checks/watchdog.hpp"
+#include "interpose/mpi/failed_requests.hpp"
 #include "interpose/mpi/library.hpp"
 #include "interpose/mpi/objects.hpp"
 
@@ -48,36 +50,11 @@ std::string truncation(std::uint64_t room) {
                      room > 0 ? fmt::format(" of {} bytes", room) : "");
 }
 
-// In words of our own, since MPI may not be called while it is ending the job.
-std::string class_name(int error_class) {
-  const std::pair<int, const char*> names[] = {
-      {MPI_ERR_BUFFER, "the buffer is not valid"},
-      {MPI_ERR_COUNT, "a count is not valid"},
-      {MPI_ERR_TYPE, "a datatype is not valid, or not committed"},
-      {MPI_ERR_COMM, "the communicator is not valid"},
-      {MPI_ERR_REQUEST, "the request is not valid for this call"},
-      {MPI_ERR_OP, "the operation is not valid for this datatype"},
-      {MPI_ERR_ARG, "an argument is not valid"},
-      {MPI_ERR_IN_STATUS, "one of its requests failed"},
-      {MPI_ERR_WIN, "the window is not valid"},
-      {MPI_ERR_RMA_SYNC, "the window is not in the right epoch"},
-      {MPI_ERR_FILE, "the file is not valid"},
-      {MPI_ERR_NO_SUCH_FILE, "there is no such file"},
-      {MPI_ERR_FILE_EXISTS, "the file exists"},
-      {MPI_ERR_ACCESS, "permission was denied"},
-      {MPI_ERR_NO_SPACE, "there is no space left"},
-  };
-  for (const auto& [known, text] : names) {
-    if (known == error_class) return text;
-  }
-  return fmt::format("MPI gave error class {}", error_class);
-}
-
 // Where the call does not tell which request failed: only a receive can be truncated.
 std::vector<const track::Request*> suspects(const track::Call& call) {
   std::vector<const track::Request*> found;
   for (std::size_t index = 0; index < call.awaited_count && found.size() < 4; ++index) {
-    const track::Request* request = track::Entry(call.awaited.get()[index].request.get()).request();
+    const track::Request* request = call.awaited_request(index);
     if (!request || request->status == state::Status::vacant) continue;
     const bool may_fail = request->active() && request->routine().is(trait::receives);
     const auto same_site = [&](const auto* other) { return other->tally == request->tally; };
@@ -88,13 +65,26 @@ std::vector<const track::Request*> suspects(const track::Call& call) {
   return found;
 }
 
+// One fault is one finding: MPI's answer to a misuse is told there.
+bool add_to_misuse(const track::Tally& tally, int error_class, bool fatal) {
+  state::FindingWithError* misuse = checks::misuse_in(tally);
+  if (!misuse || error_class == MPI_ERR_TRUNCATE) return false;
+  if (fatal) misuse->severity = checks::Severity::error;
+  if (fatal || misuse->mpi_error[0] == '\0') {
+    track::assign(misuse->mpi_error,
+                  fmt::format("MPI refused the call{} ({})", fatal ? ", and ended the job" : "",
+                              describe_error_class(error_class)));
+  }
+  return true;
+}
+
 void accuse(const track::Call& call, int error_class, const track::Request* failed, bool fatal) {
   const track::Tally& tally = call.site_tally();
+  if (add_to_misuse(tally, error_class, fatal)) return;
   const auto requests = failed ? std::vector{failed} : suspects(call);
   const state::Envelope& received =
       requests.size() == 1 ? requests[0]->envelope : tally.last[tally.sends ? 1 : 0];
-
-  Cause cause{class_name(error_class)};
+  Cause cause;
   if (error_class == MPI_ERR_TAG) cause = bad_tag(tally);
   if (error_class == MPI_ERR_RANK) cause = bad_rank(tally, "rank");
   if (error_class == MPI_ERR_ROOT) cause = bad_rank(tally, "root");
@@ -105,6 +95,8 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
             ? "a request failed, most likely because its message was truncated"
             : "one of these receives failed, most likely because its message was truncated";
   }
+  const std::string of_mpi = describe_error_class(error_class);
+  cause.text = cause.text.empty() ? of_mpi : fmt::format("{} ({})", cause.text, of_mpi);
   Accusation accusation{checks::Check::mpi_error, tally.site,
                         fmt::format("{} failed{}: {}", tally.where().called->name,
                                     fatal ? ", and MPI ended the job" : "", cause.text),
@@ -117,6 +109,12 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
     accusation.related.push_back({"created", request->creator().site});
   }
   checks::record(std::move(accusation).about(tally));
+}
+
+void accuse_each(const track::Call& call, int error_class, bool fatal) {
+  const auto failures = failed_requests(call, error_class);
+  for (const auto& [request, its_class] : failures) accuse(call, its_class, request, fatal);
+  if (failures.empty()) accuse(call, error_class, nullptr, fatal);
 }
 
 // A collective that MPI refused took no place in the communicator's order.
@@ -134,14 +132,14 @@ void uncount_collective(track::Tally& tally, int error_class) {
 
 }  // namespace
 
-void call_failed(const track::Call& call, int code, const track::Request* failed) {
+void call_failed(const track::Call& call, int code) {
   for (const track::Memo& memo : call.site_tally().memo) {
     if (memo.traffic) memo.traffic->inexact = 1;
   }
   int error_class = code;
   real.Error_class(code, &error_class);
   uncount_collective(call.site_tally(), error_class);
-  accuse(call, error_class, failed, false);
+  accuse_each(call, error_class, false);
 }
 
 void request_failed_silently(const track::Tally& by, const track::Request& request) {
@@ -156,10 +154,13 @@ void request_failed_silently(const track::Tally& by, const track::Request& reque
 void call_is_fatal(int error_class) {
   if (track::header->end != state::End::running) return;
   track::update_times();
+  const track::Call* call = track::this_lane ? track::this_lane->innermost_call() : nullptr;
+  const auto failures = call ? failed_requests(*call, error_class) : std::vector<FailedRequest>();
+  track::header->end_forced =
+      may_follow_a_death(failures.empty() ? error_class : failures.front().error_class);
   track::header->end = state::End::mpi_error;
-  if (const track::Call* call = track::this_lane ? track::this_lane->innermost_call() : nullptr) {
-    accuse(*call, error_class, nullptr, true);
-  }
+  if (call) accuse_each(*call, error_class, true);
+  checks::save_state_now();
 }
 
 }  // namespace mpireq::mpi

@@ -1,13 +1,13 @@
 // mpi-error: a call that MPI refused, or a request that it failed.
 #pragma once
 
+#include "interpose/mpi/error_classes.hpp"
 #include "interpose/track/lane.hpp"
 
 namespace mpireq::mpi {
 
-// After MPI returned `code`. `failed` is the request that it is about, if the call tells.
-[[gnu::cold]] void call_failed(const track::Call& call, int code,
-                               const track::Request* failed = nullptr);
+// After MPI returned `code`.
+[[gnu::cold]] void call_failed(const track::Call& call, int code);
 
 // MPI said that all went well, yet left the handle as it was.
 void request_failed_silently(const track::Tally& by, const track::Request& request);

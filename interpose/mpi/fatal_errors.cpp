@@ -1,39 +1,83 @@
 #include "interpose/mpi/fatal_errors.hpp"
 
+#include <dlfcn.h>
+
+#include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
+#include "interpose/mpi/failed_requests.hpp"
 #include "interpose/mpi/intercept.hpp"
 #include "interpose/runtime/image.hpp"
 #include "interpose/track/modules.hpp"
+#include "interpose/track/unwind.hpp"
+
+extern "C" int __vfprintf_chk(FILE* stream, int level, const char* format, va_list values);
 
 namespace mpireq::mpi {
 namespace {
 
 int (*library_abort)(void*, int) = nullptr;
-int (*library_print)(const char*, FILE*) = nullptr;
+int (*library_fail_requests)(int, void*, const char*) = nullptr;
 
-void fatal(int code) {
-  int error_class = code;
-  if (code > 0) real.Error_class(code, &error_class);
-  guarded([&] { call_is_fatal(error_class); });
-}
-
-// Open MPI's handlers end in this, with an error class for a code.
+// Open MPI's fatal error handlers end in this, with an error class for a code. So do MPI_Abort and
+// a rank that is told to end.
 int abort_heard(void* communicator, int code) {
-  guarded([&] { call_is_fatal(code); });
+  const auto is_error_handler = [](std::uintptr_t address) {
+    Dl_info info{};
+    dladdr(reinterpret_cast<const void*>(address - 1), &info);
+    return info.dli_sname && std::string_view(info.dli_sname).starts_with("ompi_mpi_errors_");
+  };
+  guarded([&] {
+    if (track::any_caller(8, is_error_handler)) call_is_fatal(code);
+  });
   return library_abort(communicator, code);
 }
 
-// MPICH prints "Abort(CODE) on node ...: Fatal error in ..." as one string.
-int print_heard(const char* text, FILE* stream) {
-  constexpr std::string_view start = "Abort(";
-  if (stream == stderr && std::string_view(text).starts_with(start) &&
-      std::strstr(text, "Fatal error in ")) {
-    fatal(static_cast<int>(std::strtol(text + start.size(), nullptr, 10)));
+int failed_requests_heard(int count, void* requests, const char* message) {
+  track::Call* call = track::this_lane ? track::this_lane->innermost_call() : nullptr;
+  if (call && call->outputs.handles == requests) {
+    guarded([&] { before_failed_requests_end(*call); });
   }
-  return library_print(text, stream);
+  return library_fail_requests(count, requests, message);
+}
+
+// MPICH and its derivatives print "Fatal error in ROUTINE: CLASS, ..." as one string.
+void read_printed(FILE* stream, const char* text) {
+  const char* start = stream == stderr && text ? std::strstr(text, "Fatal error in ") : nullptr;
+  const char* colon = start ? std::strstr(start, ": ") : nullptr;
+  if (colon) guarded([&] { call_is_fatal(error_class_in(colon + 2)); });
+}
+
+void read_formatted(FILE* stream, std::string_view format, va_list values) {
+  if (format != "%s" && format != "%s\n") return;
+  va_list copy;
+  va_copy(copy, values);
+  read_printed(stream, va_arg(copy, const char*));
+  va_end(copy);
+}
+
+int fputs_heard(const char* text, FILE* stream) {
+  read_printed(stream, text);
+  return std::fputs(text, stream);
+}
+
+int fprintf_heard(FILE* stream, const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  read_formatted(stream, format, values);
+  const int result = std::vfprintf(stream, format, values);
+  va_end(values);
+  return result;
+}
+
+int checked_fprintf_heard(FILE* stream, int level, const char* format, ...) {
+  va_list values;
+  va_start(values, format);
+  read_formatted(stream, format, values);
+  const int result = __vfprintf_chk(stream, level, format, values);
+  va_end(values);
+  return result;
 }
 
 }  // namespace
@@ -49,7 +93,16 @@ void watch_for_fatal_errors() {
       if (original) library->redirect(import, reinterpret_cast<void*>(listener));
     };
     if (import.name == "ompi_mpi_abort") redirect(library_abort, abort_heard);
-    if (import.name == "fputs" && built_on_mpich()) redirect(library_print, print_heard);
+    if (import.name == "ompi_errhandler_request_invoke") {
+      redirect(library_fail_requests, failed_requests_heard);
+    }
+    const auto listen = [&](std::string_view name, auto* listener) {
+      if (import.name == name) library->redirect(import, reinterpret_cast<void*>(listener));
+    };
+    if (!built_on_mpich()) return;
+    listen("fputs", fputs_heard);
+    listen("fprintf", fprintf_heard);
+    listen("__fprintf_chk", checked_fprintf_heard);
   });
 }
 

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "interpose/runtime/image.hpp"
 #include "interpose/track/handle_table.hpp"
 #include "interpose/track/modules.hpp"
-#include "interpose/track/watch.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -36,6 +34,8 @@ void* as_library_sees(const char* name) {
   return global ? global : dlsym(library, name);
 }
 
+void* find_routine(const char* name) { return dlsym(library, name); }
+
 bool load_library(const front::Front& front) {
   library = front.library;
   for (const Symbol& symbol : symbols) {
@@ -43,6 +43,7 @@ bool load_library(const front::Front& front) {
     void* address = symbol.object ? as_library_sees(symbol.name) : dlsym(library, symbol.name);
     std::memcpy(reinterpret_cast<char*>(&real) + symbol.offset, &address, sizeof address);
   }
+  direct = real;
   track::mpi_library_address = reinterpret_cast<const void*>(real.Get_version);
 #ifdef OPEN_MPI
   const bool handles_are_objects = true;
@@ -56,20 +57,6 @@ bool load_library(const front::Front& front) {
 }
 
 bool built_on_mpich() { return mpich; }
-
-bool is_shared(MPI_Request handle) {
-  const std::uint64_t bits = track::handle_bits(handle);
-  if (mpich) {
-    // The top two bits of MPICH's own handle mark a built-in object. Under the standard ABI a
-    // request is the address of an object that starts with that handle.
-    const auto own = std::is_pointer_v<MPI_Request> ? *reinterpret_cast<const std::uint32_t*>(bits)
-                                                    : static_cast<std::uint32_t>(bits);
-    return own >> 30 == 1;
-  }
-  // Elsewhere it is a static object of the library, or of a component that MPI_Init has loaded.
-  static const auto* const images = new auto(runtime::Image::all());
-  return std::ranges::any_of(*images, [&](const auto& image) { return image.contains(bits); });
-}
 
 bool is_predefined(MPI_Datatype handle) {
   static const MPI_Datatype all[] = {

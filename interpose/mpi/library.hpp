@@ -24,14 +24,17 @@ struct Library {
 
 inline Library real;
 
+// The same, past any other tool and --check: for calls that are nobody's business but ours.
+inline Library direct;
+
 // Returns false if this is not the library that the back end was built for.
 bool load_library(const front::Front& front);
 
 // The definition that the library itself would be given for a symbol.
 void* as_library_sees(const char* name);
 
-// Whether MPI gives this value to every request that completes at once.
-bool is_shared(MPI_Request handle);
+// A routine that the library may have although this back end's mpi.h lacks it, or the reverse.
+void* find_routine(const char* name);
 
 bool is_predefined(MPI_Datatype handle);
 

@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <mutex>
+#include <utility>
 
 #include "interpose/check_mode/layer.hpp"
 #include "interpose/checks/growth.hpp"
+#include "interpose/checks/no_finalize.hpp"
 #include "interpose/checks/watchdog.hpp"
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/fatal_errors.hpp"
@@ -14,6 +16,7 @@
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
+#include "interpose/runtime/threads.hpp"
 #include "interpose/track/rank_files.hpp"
 
 namespace mpireq::mpi {
@@ -26,6 +29,17 @@ const front::Front* loaded_by = nullptr;
 std::mutex mutex;  // threads may open and close sessions at once
 bool reported = false;
 bool exiting = false;
+
+// A call that starts MPI, while it lasts.
+struct Start {
+  const Routine& routine;
+  Caller caller;
+  const Session* session;
+  // Then all new threads are MPI's. Otherwise any of them may be the program's.
+  bool was_only_thread = runtime::count_threads() == 1;
+  bool tracked = false;
+};
+constinit thread_local Start* current_start = nullptr;
 
 track::Identity ask_identity(bool by_session) {
   track::Identity identity{.thread_level = 3, .mpi = loaded_by->library_version};
@@ -45,17 +59,23 @@ void open_state(bool by_session) {
   for (const std::string& complaint : runtime::options().complaints) {
     runtime::say_once_per_host(complaint, complaint);
   }
+  // A child shares the mapped state, and must leave it alone.
+  pthread_atfork(nullptr, nullptr, [] {
+    track::this_lane = nullptr;
+    route(Routed::nothing);
+  });
   track::open_rank(ask_identity(by_session));
   track::on_new_peak = checks::check_growth;
   if (runtime::options().check || program_asks_for_details()) identity_wanted = true;
   admit_blind_spots(*loaded_by);
+  learn_error_classes();
   watch_for_fatal_errors();
   if (runtime::options().check) check_mode::install(*loaded_by);
-  // A child shares the mapped state, and must leave it alone.
-  pthread_atfork(nullptr, nullptr, [] { route(Routed::nothing); });
 }
 
-void start_tracking(const Session* session, std::uint64_t new_threads) {
+void start_tracking(Start& start) {
+  if (std::exchange(start.tracked, true)) return;
+  const Session* session = start.session;
   const runtime::Discreet discreet;
   const std::lock_guard lock(mutex);
   const bool was_open = world_is_open();
@@ -66,18 +86,18 @@ void start_tracking(const Session* session, std::uint64_t new_threads) {
   if (!session) register_predefined_communicators();
   if (was_open) return;
   header->end = End::running;
-  checks::start_watchdog(new_threads);
+  checks::remember_start(start.routine, start.caller);
+  checks::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
   route(Routed::everything);
 }
 
 void report() {
   reported = true;
-  track::drop_displaced_requests();
-  const bool has_findings = track::write_final_report();
-  // Around a launcher, mpireq-run shows the whole summary.
-  if (runtime::options().run.empty() && has_findings) {
-    runtime::say_once_per_host("findings", "there are findings; see: " + track::view_command());
-  }
+  guarded([] {
+    admit_blind_spots(*loaded_by);
+    track::drop_displaced_requests();
+  });
+  track::write_final_report();
 }
 
 // A program may open a new session after closing its last, so then the report waits for the exit.
@@ -98,19 +118,43 @@ void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   if (!header || header->pid != getpid() || reported) return;
   if (header->end == End::finalized) return guarded(report);
   // A later destructor may yet call MPI_Finalize, or close the last session.
-  if (header->end == End::running) header->end = End::exit_called;
+  if (header->end == End::running) {
+    guarded([] {
+      admit_blind_spots(*loaded_by);
+      header->end_forced = !checks::check_exit(!is_initialized());
+    });
+    header->end = End::exit_called;
+  }
   track::update_times();
+  checks::save_state_now();
+}
+
+void before_longjmp() {
+  if (!track::this_lane || track::this_lane->first_call->busy == 0) return;
+  track::this_lane->notice_jump();
+  check_mode::notice_jump();
 }
 
 }  // namespace
 
-int initialize(const Routine& /*routine*/, Caller /*caller*/, Lifecycle arguments,
-               Forward forward) {
-  const std::uint64_t threads = checks::count_threads();
+bool start_within_init() {
+  int initialized = 0;
+  if (current_start) direct.Initialized(&initialized);
+  if (initialized) guarded([] { start_tracking(*current_start); });
+  return initialized && !gave_up;
+}
+
+int initialize(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward) {
+  Start start{routine, caller, arguments.session};
+  const bool tool_beneath = real.Init != direct.Init || real.Init_thread != direct.Init_thread;
+  const bool listens = tool_beneath && !header && !arguments.session;
+  if (listens) {
+    current_start = &start;
+    route(Routed::communicators);
+  }
   const int result = forward();
-  if (result != MPI_SUCCESS) return result;
-  guarded(
-      [&] { start_tracking(arguments.session, runtime::span(threads, checks::count_threads())); });
+  current_start = nullptr;
+  if (result == MPI_SUCCESS) guarded([&] { start_tracking(start); });
   return result;
 }
 
@@ -118,10 +162,11 @@ int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward
   if (!header || reported) return forward();
   // Attribute destructors may still make requests within the call, so the report comes after it.
   const Session session = arguments.session ? *arguments.session : Session{};
+  const Session* closing = arguments.session ? &session : nullptr;
   std::uint64_t calls_before = 0;
   std::uint64_t shutdown_ticks = 0;
   const auto succeeded = [&](Scope& scope) {
-    world_closed(arguments.session ? &session : nullptr);
+    world_closed(closing);
     // MPI's own shutdown would top the profile of any short run. If the program did no work in it,
     // the run ends where it began.
     if (arguments.session || world_is_open() || scope.lane.calls != calls_before + 1) return;
@@ -130,6 +175,7 @@ int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward
   };
   const int result = intercept(
       routine, caller, [&](Scope& scope) { calls_before = scope.lane.calls; }, forward, succeeded);
+  if (result == MPI_SUCCESS) world_closed(closing);  // also after a fault of ours
   guarded([&] { stop_tracking(!arguments.session, shutdown_ticks); });
   return result;
 }
@@ -138,9 +184,14 @@ int abort_job(const Routine& routine, Caller caller, Lifecycle arguments, Forwar
   const auto before = [&](Scope&) {
     track::update_times();
     header->end_code = arguments.code;
+    header->end_forced = checks::is_handling_signal();
     header->end = End::abort_called;
   };
-  return intercept(routine, caller, before, forward, [](Scope&) {});
+  const auto save_and_forward = [&] {
+    checks::save_state_now();
+    return forward();
+  };
+  return intercept(routine, caller, before, save_and_forward, [](Scope&) {});
 }
 
 // The levels are mpiP's.
@@ -159,8 +210,10 @@ int control_profile(const Routine& /*routine*/, Caller /*caller*/, Lifecycle arg
 
 extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back_end(
     const front::Front& front) {
-  static constexpr front::BackEnd back_end{query, track::notice_unloading, before_unwrapped_call};
+  static constexpr front::BackEnd back_end{query, track::notice_unloading, before_longjmp,
+                                           before_unwrapped_call};
   try {
+    runtime::notice_checkers();
     if (std::string_view(front.version) != MPIREQ_VERSION_STRING || !load_library(front)) {
       return nullptr;
     }

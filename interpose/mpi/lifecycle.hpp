@@ -11,6 +11,10 @@ struct Lifecycle {
   int code = 0;
 };
 
+// Another tool that lies between us and MPI_Init may make communicators before that returns. Starts
+// tracking at the first, and returns whether it did.
+bool start_within_init();
+
 int initialize(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward);
 int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward);
 int abort_job(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward);

@@ -34,13 +34,27 @@ struct Naming {
 
 struct TypeChange {
   MPI_Datatype* made = nullptr;
+  MPI_Datatype* second = nullptr;
   MPI_Datatype named = MPI_DATATYPE_NULL;
+  MPI_Datatype whole = MPI_DATATYPE_NULL;
+  MPI_Datatype* parts = nullptr;  // that it was made of
 };
+
+// What MPI_Type_get_envelope tells.
+struct TypeEnvelope {
+  int combiner = MPI_COMBINER_NAMED;
+  MPI_Count integers = 0, addresses = 0, large_counts = 0, types = 0;
+};
+
+// The large-count form where the library has it: the other refuses a type that was made by one.
+TypeEnvelope envelope_of(MPI_Datatype valid);
 
 int derive(const Routine& routine, Caller caller, const Derivation& arguments, Forward forward);
 int release(const Routine& routine, Caller caller, const Derivation& arguments, Forward forward);
 int name_object(const Routine& routine, Caller caller, const Naming& arguments, Forward forward);
 int learn_datatype(const Routine& routine, Caller caller, TypeChange arguments, Forward forward);
+int reference_datatypes(const Routine& routine, Caller caller, TypeChange arguments,
+                        Forward forward);
 int free_datatype(const Routine& routine, Caller caller, TypeChange arguments, Forward forward);
 
 // After MPI_Init: MPI_COMM_WORLD, MPI_COMM_SELF and the parent.

@@ -2,6 +2,7 @@
 
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/objects.hpp"
+#include "interpose/mpi/shared_handles.hpp"
 
 namespace mpireq::mpi {
 
@@ -25,6 +26,7 @@ int operation(const Routine& routine, Caller caller, const Operation& arguments,
   };
   return intercept(routine, caller, before, forward, [&](Scope& scope) {
     if (arguments.flag && !*arguments.flag) scope.found_nothing();
+    if (routine.kind == MPIREQ_KIND_RMA) learn_shared_one_sided_handles(*arguments.window);
     posted(scope, arguments.request);
   });
 }

@@ -50,7 +50,7 @@ void describe(const track::SharedValue& value, mpireq_info& info) {
 }  // namespace
 
 int query(std::uint64_t handle, int how, mpireq_info* info) {
-  if (gave_up()) return MPIREQ_ERR_NOT_LOADED;
+  if (gave_up) return MPIREQ_ERR_NOT_LOADED;
   if (how & MPIREQ_QUERY_FORTRAN) handle = from_fortran(static_cast<int>(handle));
   info->peer = info->tag = MPI_UNDEFINED;
 

@@ -12,6 +12,7 @@
 #include "interpose/mpi/intercept.hpp"
 #include "interpose/mpi/tools.hpp"
 #include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/callers.hpp"
 #include "interpose/track/rank.hpp"
@@ -26,12 +27,11 @@ struct Route {
   std::atomic<void*>* jump;
   void* wrapper;
   void* past;
-  bool lifecycle;
+  Routed from;
   void** real;
 };
 
-std::vector<Route>& routes = *new std::vector<Route>;
-std::atomic<bool> given_up;
+auto&& routes = runtime::NeverDestroyed<std::vector<Route>>().value;
 std::string_view bypassing_tool;
 
 // A file that calls MPI_X as well as defining it is the program, with a wrapper built in.
@@ -39,18 +39,31 @@ bool is_neighbour(const Tool* tool, std::string_view routine) {
   return tool && !tool->image.name().empty() && !tool->imports.contains(routine);
 }
 
+bool ends_requests(std::string_view profiling_name) {
+  return std::ranges::count(routines_that_end_requests, profiling_name) != 0;
+}
+
+// By either name, and by any file but MPI's own.
+bool is_imported(std::string_view profiling_name) {
+  return std::ranges::any_of(runtime::Image::all(), [&](const runtime::Image& image) {
+    return !image.contains(runtime::bits(track::mpi_library_address)) &&
+           (image.imports(profiling_name) || image.imports(profiling_name.substr(1)));
+  });
+}
+
 void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* const* next,
                    Tools& tools) {
   const auto take = [&](front::Name name) {
-    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.lifecycle, binding.real});
+    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.from, binding.real});
     *binding.real = next[name];
   };
   const char* routine = binding.name + 1;
   const Tool* before = tools.at(dlsym(RTLD_DEFAULT, routine));
   const Tool* after = tools.at(next[standard]);
-  for (const Tool* tool : {before, after}) {
-    if (is_neighbour(tool, routine)) track::add_neighbour(routine, tool->image);
-  }
+  const auto goes_first = [&](const Tool* tool, void* definition) {
+    if (is_neighbour(tool, routine)) track::add_neighbour(routine, tool->image, definition);
+  };
+  goes_first(before, dlsym(RTLD_DEFAULT, routine));
   if (is_neighbour(before, routine) && !before->calls_us && before->imports.contains("dlopen")) {
     bypassing_tool = before->image.name();
   }
@@ -59,6 +72,7 @@ void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* cons
     take(standard);
     take(profiling);
   } else if (after->calls_us) {  // It goes first, and we catch its PMPI_X.
+    goes_first(after, next[standard]);
     jumps[standard] = next[standard];
     take(profiling);
   } else {  // It would pass us by, so we go first.
@@ -88,8 +102,9 @@ void admit_blind_spots(const front::Front& front) {
         "{} may call MPI past mpireq; put libmpireq.so before it in LD_PRELOAD", bypassing_tool));
   }
   for (const char* name : unwrapped_routines) {
-    if (!dlsym(front.library, name)) continue;
-    track::admit_blindness(fmt::format("this MPI has {}, which mpireq does not know", name + 1));
+    if (!dlsym(front.library, name) || !is_imported(name)) continue;
+    track::admit_blindness(
+        fmt::format("the program may call {}, which mpireq does not know", name + 1));
   }
   dlerror();
 }
@@ -105,14 +120,18 @@ void before_unwrapped_call(const char* name) {
             : fmt::format("the back end does not wrap {}; build mpireq with this MPI's mpicc",
                           name);
     if (!track::header) return runtime::say_once_per_host("unwrapped", text);
-    if (track::header->pid == getpid()) track::admit_blindness(text);
+    if (track::header->pid != getpid()) return;
+    const bool harmless =
+        !has_wrapper && !ends_requests(name[0] == 'P' ? name : 'P' + std::string(name));
+    track::admit_blindness(text,
+                           harmless ? state::unseen::other_calls : state::unseen::completions);
   });
 }
 
 void route(Routed routed) {
+  if (gave_up) routed = std::min(routed, Routed::lifecycle);
   for (const Route& each : routes) {
-    const bool wrapped =
-        each.lifecycle ? routed != Routed::nothing : routed == Routed::everything && !given_up;
+    const bool wrapped = routed >= each.from;
     // Release: a thread that jumps to a wrapper sees the state that it needs.
     each.jump->store(wrapped ? each.wrapper : each.past, std::memory_order_release);
   }
@@ -124,10 +143,10 @@ void never_route_past(void** entry) {
   }
 }
 
-bool takes_every_jump(const front::Front& front) {
+bool takes_every_handle(const front::Front& front) {
   for (std::size_t routine = 0; routine < front.count; ++routine) {
     const std::atomic<void*>* jump = &front.jumps[routine][profiling];
-    if (front.next[routine][profiling] &&
+    if (front.next[routine][profiling] && ends_requests(front.names[routine]) &&
         std::ranges::find(routes, jump, &Route::jump) == routes.end()) {
       return false;
     }
@@ -136,17 +155,16 @@ bool takes_every_jump(const front::Front& front) {
 }
 
 void give_up(const std::exception& error) noexcept {
-  if (given_up.exchange(true)) return;
+  if (gave_up.atomic().exchange(true)) return;
   route(Routed::lifecycle);
-  if (track::header) track::header->incomplete = 1;
+  runtime::say("tracking stopped after a fault in mpireq (", error.what(), "); the job runs on");
+  if (!track::header) return;
+  track::header->incomplete = state::unseen::completions;
   try {
-    const auto text = fmt::format("tracking stopped after a fault in mpireq ({})", error.what());
-    runtime::say(text + "; the job runs on");
-    if (track::header) track::admit_blindness(text);
+    track::admit_blindness(
+        fmt::format("tracking stopped after a fault in mpireq ({})", error.what()));
   } catch (const std::exception&) {  // Out of memory even for that: the job still runs on.
   }
 }
-
-bool gave_up() { return given_up; }
 
 }  // namespace mpireq::mpi

@@ -15,6 +15,7 @@ using Session = void*;
 void world_opened(const Session* session);
 void world_closed(const Session* session);
 bool world_is_open();
+bool is_initialized();  // by MPI_Init
 
 // The job's processes, from whatever is open. The caller frees it.
 MPI_Group world_group();

@@ -1,26 +1,54 @@
-// Keeps the tool's own system calls from showing in the program.
+// Keeps the tool's slow paths and system calls from showing in the program.
 #pragma once
 
 #include <pthread.h>
 
 #include <cerrno>
+#include <csignal>
+
+#include "interpose/runtime/checkers.hpp"
 
 namespace mpireq::runtime {
 
 // Within its scope errno is ours, and open() or write() cannot act on a pending cancellation.
+// Signals wait, so no handler finds a lock of ours held or a table half changed.
 class Discreet {
  public:
-  Discreet() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }
+  Discreet() {
+    if (depth > 0) {
+      ++depth;
+      return;
+    }
+    sigset_t deferred;
+    sigfillset(&deferred);
+    // These cannot wait: if blocked, they end the process with no handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) {
+      sigdelset(&deferred, fault);
+    }
+    pthread_sigmask(SIG_BLOCK, &deferred, &mask_);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
+    mute_valgrind(true);
+    depth = 1;
+  }
+
   ~Discreet() {
-    pthread_setcancelstate(cancel_state_, nullptr);
+    if (--depth == 0) {
+      mute_valgrind(false);
+      pthread_setcancelstate(cancel_state_, nullptr);
+      pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+    }
     errno = error_;
   }
+
   Discreet(const Discreet&) = delete;
   Discreet& operator=(const Discreet&) = delete;
 
  private:
+  static inline constinit thread_local int depth = 0;
+
   int error_ = errno;
   int cancel_state_ = 0;
+  sigset_t mask_;
 };
 
 }  // namespace mpireq::runtime

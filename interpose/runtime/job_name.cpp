@@ -50,9 +50,14 @@ std::string hydra_job() {
 std::string launcher_job() {
   const bool pmi = !variable("PMI_RANK").empty() || !variable("PMI_ID").empty();
   if (std::string job = pmi ? hydra_job() : ""; !job.empty()) return job;
-  std::string job;
-  for (const char* name : {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "PMI_JOBID",
-                           "PALS_APID", "ALPS_APP_ID", "FLUX_JOB_ID"}) {
+  if (const std::string intel = pmi ? variable("I_MPI_HYDRA_UUID") : ""; !intel.empty()) {
+    return intel + ' ' + variable("HYDRA_BSTRAP_PGID");
+  }
+  // Nothing is added to these: mpirun starts its daemons on other nodes with srun, so Slurm's step
+  // id reaches only some of the ranks.
+  std::string job = variable("PMIX_NAMESPACE") + variable("OMPI_MCA_orte_precondition_transports");
+  if (!job.empty()) return job;
+  for (const char* name : {"PMI_JOBID", "PALS_APID", "ALPS_APP_ID", "FLUX_JOB_ID"}) {
     job += variable(name);
   }
   if (!variable("SLURM_STEP_ID").empty()) {

@@ -6,16 +6,20 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <string_view>
 
 namespace mpireq::runtime {
 namespace {
 
 bool parse_switch(std::string_view text, bool& result) {
-  std::string word(text);
-  for (char& letter : word) letter = static_cast<char>(std::tolower(letter));
-  const bool on = word == "1" || word == "true" || word == "yes" || word == "on";
-  if (!on && word != "0" && word != "false" && word != "no" && word != "off") return false;
+  const auto is_among = [&](std::initializer_list<std::string_view> words) {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return std::ranges::any_of(
+        words, [&](auto word) { return std::ranges::equal(text, word, {}, lower); });
+  };
+  const bool on = is_among({"1", "true", "yes", "on"});
+  if (!on && !is_among({"0", "false", "no", "off"})) return false;
   result = on;
   return true;
 }
@@ -91,6 +95,15 @@ const Options& options() {
   // Never destroyed: a program may call MPI from its own static destructors.
   static const Options* const parsed = new Options(parse_options(environ));
   return *parsed;
+}
+
+bool is_quiet() noexcept {
+  static const bool quiet = [] {
+    const char* text = std::getenv("MPIREQ_QUIET");
+    bool on = false;
+    return text && parse_switch(text, on) && on;
+  }();
+  return quiet;
 }
 
 }  // namespace mpireq::runtime

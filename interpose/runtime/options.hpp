@@ -26,4 +26,7 @@ Options parse_options(const char* const* environment);
 // This process's, read at the first call.
 const Options& options();
 
+// options().quiet, which this tells without memory.
+bool is_quiet() noexcept;
+
 }  // namespace mpireq::runtime

@@ -5,6 +5,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <array>
+#include <climits>
 #include <csignal>
 
 #include "interpose/runtime/discreet.hpp"
@@ -32,14 +34,18 @@ void write_without_signals(std::string_view line) {
 
 }  // namespace
 
-void say(std::string_view text) {
-  if (options().quiet) return;
+void say(std::string_view text, std::string_view cause, std::string_view rest) noexcept {
+  if (is_quiet()) return;
   const Discreet discreet;
-  std::string line = fmt::format("mpireq: {}", text);
-  for (char& letter : line) {
-    if (static_cast<unsigned char>(letter) < ' ' || letter == '\x7f') letter = '?';
+  std::array<char, PIPE_BUF> line;  // more would not be written in one piece
+  std::size_t length = 0;
+  for (const std::string_view part : {std::string_view("mpireq: "), text, cause, rest}) {
+    for (const char letter : part.substr(0, line.size() - 1 - length)) {
+      line[length++] = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f' ? '?' : letter;
+    }
   }
-  write_without_signals(line + '\n');
+  line[length++] = '\n';
+  write_without_signals({line.data(), length});
 }
 
 void say_once_per_host(std::string_view topic, std::string_view text) {

@@ -5,8 +5,9 @@
 
 namespace mpireq::runtime {
 
-// Writes "mpireq: TEXT" in one piece. Control characters become '?'.
-void say(std::string_view text);
+// Writes "mpireq: " and the parts in one piece, and needs no memory for it. Control characters
+// become '?'.
+void say(std::string_view text, std::string_view cause = "", std::string_view rest = "") noexcept;
 
 // For what every rank would say alike: only the first of the job's ranks on a host says `text`.
 // Once that rank has exited, the next may say it again.

@@ -1,7 +1,5 @@
-// The memory that a rank's state lives in: a mapped file, or private memory if that fails.
+// The memory that a rank's state lives in: shared memory, or private memory if that fails.
 #pragma once
-
-#include <sys/types.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,11 +17,11 @@ namespace mpireq::track {
 // chunks that can still be walked. Throws std::bad_alloc.
 class Arena {
  public:
-  // Called at most once, with errno's value, when the file can take no more.
-  using Overflow = void (*)(int error);
+  // Gives zeroed memory for a segment, or null if the arena is to use private memory.
+  using Source = void* (*)(std::size_t size);
 
-  // Before the first allocation. Returns errno's value if the file cannot be reserved or mapped.
-  int back_with(int file, Overflow overflow);
+  // Before the first allocation.
+  void back_with(Source source) { source_ = source; }
 
   // Readers skip the records until publish().
   template <class T>
@@ -43,7 +41,11 @@ class Arena {
     return records;
   }
 
+  // The oldest first.
   std::vector<std::span<const std::byte>> segments() const;
+
+  // The part of a segment that has been given out.
+  static std::size_t bytes_in_use(std::span<const std::byte> segment);
 
  private:
   struct Segment : state::Segment {
@@ -53,22 +55,25 @@ class Arena {
 
   void* claim(std::size_t count, std::size_t stride);
   void grow(Segment* full, std::size_t needed);
-  void* map_file(std::size_t size);
-  void install(Segment* full, void* memory, std::size_t size);
 
   std::atomic<Segment*> newest_{};
-  std::atomic<int> file_{-1};
-  std::atomic<std::size_t> file_size_{};
-  ino_t inode_ = 0;
-  dev_t device_ = 0;
-  Overflow overflow_ = nullptr;
+  Source source_ = nullptr;
 };
 
 inline constinit Arena arena;
 
-// For what no reader of the state needs. Unlike malloc it has no lock that a stopped thread could
-// hold, so the table grows from here.
+// For what no reader of the state needs.
 inline constinit Arena private_arena;
+
+// Zeroed memory of this process alone. Throws std::bad_alloc.
+void* map_private(std::size_t size);
+
+// A test that defines this function decides which allocations fail.
+extern "C" [[gnu::weak, gnu::visibility("default")]] bool mpireq_test_allocation_fails();
+
+inline void throw_if_a_test_asks() {
+  if (mpireq_test_allocation_fails && mpireq_test_allocation_fails()) throw std::bad_alloc();
+}
 
 // For containers that only grow.
 template <class T>

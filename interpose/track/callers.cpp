@@ -1,7 +1,11 @@
 #include "interpose/track/callers.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <vector>
+
+#include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -11,9 +15,11 @@ using runtime::Image;
 struct Neighbour {
   std::string_view routine;
   Image tool;
+  std::uintptr_t wrapper;  // its definition of the routine
+  std::size_t wrapper_size;
 };
 
-std::vector<Neighbour>& neighbours = *new std::vector<Neighbour>;
+auto&& neighbours = runtime::NeverDestroyed<std::vector<Neighbour>>().value;
 
 // A callback that ends in a call to MPI may leave no frame, and then MPI seems to call itself. But
 // MPI uses the PMPI_ names, save for the few others that its list of imports shows.
@@ -25,8 +31,12 @@ bool made_by_mpi(const Routine& routine, Caller caller, std::uintptr_t address) 
 
 }  // namespace
 
-void add_neighbour(std::string_view routine, const Image& tool) {
-  neighbours.push_back({routine, tool});
+void add_neighbour(std::string_view routine, const Image& tool, const void* definition) {
+  Dl_info info{};
+  void* symbol = nullptr;
+  dladdr1(definition, &info, &symbol, RTLD_DL_SYMENT);
+  neighbours.push_back({routine, tool, reinterpret_cast<std::uintptr_t>(definition),
+                        symbol ? static_cast<const ElfW(Sym)*>(symbol)->st_size : 0});
 }
 
 bool SiteStart::is_at(std::uintptr_t address, Owner owner) {
@@ -40,11 +50,16 @@ bool SiteStart::is_at(std::uintptr_t address, Owner owner) {
     programs_call_ = !passed_neighbour_ && !made_by_mpi(routine_, caller_, address);
     return !programs_call_;
   }
-  const bool in_neighbour = std::ranges::any_of(neighbours, [&](const Neighbour& each) {
+  const auto neighbour = std::ranges::find_if(neighbours, [&](const Neighbour& each) {
     return each.routine == routine_.name && each.tool.contains(address - 1);
   });
-  passed_neighbour_ |= in_neighbour;
-  return !in_neighbour;
+  // A tool that calls its own wrapper makes that call for itself.
+  if (neighbour == neighbours.end() || neighbour->tool.begin() == left_tool_) return true;
+  if (address - 1 - neighbour->wrapper < neighbour->wrapper_size) {
+    left_tool_ = neighbour->tool.begin();
+  }
+  passed_neighbour_ = true;
+  return false;
 }
 
 }  // namespace mpireq::track

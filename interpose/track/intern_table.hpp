@@ -3,8 +3,10 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 
+#include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/usually.hpp"
 
 namespace mpireq::track {
@@ -12,18 +14,20 @@ namespace mpireq::track {
 // What a member of an InternTable derives from, after any base from the state's layout.
 struct Interned {
   std::uint64_t key = 0;
-  Interned* chained = nullptr;
+  std::array<std::atomic<Interned*>, 4> children{};
 };
 
-// Invariant: a node never changes its key or its link once it is in a chain, and never leaves it.
-// So a reader needs only the acquire load of the chain's head, which pairs with the release that
-// put each node there, and no address is ever reused under it.
+// Each bucket is a tree, in which two more bits of a key's hash choose the child at each level. So
+// a search takes logarithmic time however many nodes there are, and nothing is ever rehashed.
+//
+// Invariant: a link is set once, and a node never changes its key or leaves its place. So a reader
+// needs only the acquire load of each link, which pairs with the release that put the node there.
 template <class Node, int bucket_bits>
 class InternTable {
  public:
   template <class Equal>
   Node* find(std::uint64_t key, Equal equal) const {
-    return search(buckets_[bucket(key)].load(std::memory_order_acquire), key, equal);
+    return search(key, equal).found;
   }
   Node* find(std::uint64_t key) const { return find(key, any); }
 
@@ -31,15 +35,13 @@ class InternTable {
   // it, the losers' nodes are left unused.
   template <class Equal, class Make>
   Node& intern(std::uint64_t key, Equal equal, Make make) {
-    auto& head = buckets_[bucket(key)];
-    Interned* first = head.load(std::memory_order_acquire);
-    Node* made = nullptr;
-    for (;;) {
-      if (Node* found = search(first, key, equal)) return *found;
+    for (Node* made = nullptr;;) {
+      const auto [found, vacancy] = search(key, equal);
+      if (found) return *found;
       if (!made) made = make();
       made->key = key;
-      made->chained = first;
-      if (head.compare_exchange_weak(first, made, std::memory_order_acq_rel)) return *made;
+      Interned* none = nullptr;
+      if (vacancy->compare_exchange_strong(none, made, std::memory_order_acq_rel)) return *made;
     }
   }
   // For where the key alone tells nodes apart.
@@ -55,17 +57,25 @@ class InternTable {
     return static_cast<std::uint32_t>(key) * 0x9e37'79b9U >> (32 - bucket_bits);
   }
 
+  struct Place {
+    Node* found;
+    std::atomic<Interned*>* link;  // that leads to it, or would
+  };
+
   template <class Equal>
-  static Node* search(Interned* node, std::uint64_t key, Equal& equal) {
-    for (; usually(node); node = node->chained) {
+  Place search(std::uint64_t key, Equal& equal) const {
+    std::atomic<Interned*>* link = &buckets_[bucket(key)];
+    for (int level = 0;; ++level) {
+      Interned* node = link->load(std::memory_order_acquire);
+      if (seldom(!node)) return {nullptr, link};
       if (usually(node->key == key) && equal(static_cast<Node&>(*node))) {
-        return static_cast<Node*>(node);
+        return {static_cast<Node*>(node), link};
       }
+      link = &node->children[std::rotr(runtime::hash(key), 2 * level) % 4];
     }
-    return nullptr;
   }
 
-  std::array<std::atomic<Interned*>, std::size_t{1} << bucket_bits> buckets_{};
+  mutable std::array<std::atomic<Interned*>, std::size_t{1} << bucket_bits> buckets_{};
 };
 
 }  // namespace mpireq::track

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "interpose/runtime/checkers.hpp"
+
 namespace mpireq::track {
 
 constinit const KnownStack KnownStack::none;
@@ -38,7 +40,8 @@ const KnownStack& KnownStack::make(std::pmr::memory_resource& memory, const Rout
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < 4; ++at) {
       const std::uintptr_t* place = frame + (group->offsets[at / 2] >> at % 2 * 32 & UINT32_MAX);
-      if (*place != group->values[at / 2][at % 2]) return StackWord{place, *place};
+      const std::uintptr_t value = runtime::read_unchecked(place);
+      if (value != group->values[at / 2][at % 2]) return StackWord{place, value};
     }
   }
   return std::nullopt;

@@ -41,6 +41,7 @@ Lane& claim_lane() {
 }  // namespace
 
 Lane& attach_lane() {
+  const runtime::Discreet discreet;
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     if (pthread_key_create(&made, detach_lane) != 0) throw std::bad_alloc();
@@ -78,19 +79,19 @@ Tally& Lane::find_tally(const Routine& routine, Caller caller) {
 }
 
 Tally& Lane::tally_of(const Site& site) {
-  Tally*& tally = tallies_[&site];
-  if (!tally) {
-    tally = arena.allocate<Tally>();
-    tally->site = &site;
-    tally->lane = this;
-    if (site.kind == MPIREQ_KIND_PERSISTENT) tally->restarting_lane = this;
-    choose_profile(*tally);
-    tally->counted = site.internal ? 0 : 1;
-    tally->persistent = site.called->persistent();
-    tally->sends = site.called->is(state::trait::sends);
-    tally->older = newest_tally.load(std::memory_order_relaxed);
-    newest_tally.store(Arena::publish(tally), std::memory_order_release);
-  }
+  if (const auto known = tallies_.find(&site); known != tallies_.end()) return *known->second;
+  const runtime::Discreet discreet;
+  auto* tally = arena.allocate<Tally>();
+  tally->site = &site;
+  tally->lane = this;
+  if (site.kind == MPIREQ_KIND_PERSISTENT) tally->restarting_lane = this;
+  choose_profile(*tally);
+  tally->counted = site.internal ? 0 : 1;
+  tally->persistent = site.called->persistent();
+  tally->sends = site.called->is(state::trait::sends);
+  tally->older = newest_tally.load(std::memory_order_relaxed);
+  tallies_.emplace(&site, tally);
+  newest_tally.store(Arena::publish(tally), std::memory_order_release);
   return *tally;
 }
 
@@ -98,20 +99,40 @@ void Lane::choose_profile(Tally& tally) {
   tally.counting = profile_paused ? &discarded_ : &tally.profile;
 }
 
-// `busy` holds the wrapper's frame. A call that was left by longjmp stays busy, until a new one has
-// the very same frame.
-Call& Lane::nested_call(Caller caller) {
+// A call that was left without a return stays busy until a new one shows that: by the very same
+// frame or, after a jump, by one that is no deeper.
+Call& Lane::nested_call(Caller caller, Tally& tally) {
+  const auto is_over = [&](const Call& call) {
+    return call.busy == 0 || call.frame() == caller.frame ||
+           (!call.under_way() && call.frame() < caller.frame);
+  };
   Call* call = first_call;
-  for (; call->busy != 0 && call->busy != caller.frame; call = call->next()) {
+  for (; !is_over(*call); call = call->next()) {
+    if (call->under_way() && call->site_tally().counted) tally.where().nested = 1;
     if (!call->next()) call->inner = Arena::publish(arena.allocate<Call>());
   }
+  for (Call* inner = call->next(); inner && !inner->under_way(); inner = inner->next()) {
+    inner->busy = 0;
+  }
   return *call;
+}
+
+void Lane::notice_jump() const {
+  for (Call* call = first_call; call && call->busy != 0; call = call->next()) {
+    if (!call->under_way()) continue;
+    call->busy = call->busy | state::Call::maybe_left;
+    if (!call->site_tally().where().called->is(state::trait::completes)) continue;
+    // MPI may have ended any of them, and the wrapper may never learn of it.
+    for (std::size_t index = 0; index < call->awaited_count; ++index) {
+      if (Request* request = call->awaited_request(index)) request->set(state::flag::doubtful);
+    }
+  }
 }
 
 Call* Lane::innermost_call() const {
   Call* found = nullptr;
   for (Call* call = first_call; call; call = call->next()) {
-    if (call->busy != 0 && call->site_tally().counted) found = call;
+    if (call->under_way() && call->site_tally().counted) found = call;
   }
   return found;
 }

@@ -14,6 +14,12 @@
 
 namespace mpireq::track {
 
+struct CompletionOutputs {
+  const void* handles = nullptr;
+  const void* statuses = nullptr;
+  const int *index = nullptr, *outcount = nullptr, *indices = nullptr;
+};
+
 struct Call : state::Call {
   // Two, so that a wait on one request does not push out a long array that is being polled.
   Watch few, many;
@@ -22,6 +28,13 @@ struct Call : state::Call {
     std::uint64_t began, ended;
   } timing{};
 
+  // Of a completing call that takes an array, for an error that MPI does not return from.
+  CompletionOutputs outputs;
+
+  std::uintptr_t frame() const { return busy & ~maybe_left; }  // the wrapper's
+  Request* awaited_request(std::size_t index) const {
+    return Entry(awaited.get()[index].request.get()).request();
+  }
   Watch& watch(std::size_t count) { return count <= Watch::small ? few : many; }
   Tally& site_tally() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally.get())); }
   Call* next() const { return static_cast<Call*>(const_cast<state::Call*>(inner.get())); }
@@ -67,9 +80,11 @@ struct Lane : state::Thread {
   // Points the tally at the profile that it counts in for now.
   void choose_profile(Tally& tally);
 
-  Call& free_call(Caller caller) {
-    return first_call->busy.own() == 0 ? *first_call : nested_call(caller);
+  Call& free_call(Caller caller, Tally& tally) {
+    return first_call->busy.own() == 0 ? *first_call : nested_call(caller, tally);
   }
+  // The thread is about to call longjmp, which may leave any of its calls.
+  void notice_jump() const;
   Call* innermost_call() const;  // null outside MPI
 
   state::Peer& peer(int world_rank);
@@ -79,7 +94,7 @@ struct Lane : state::Thread {
   std::atomic<Peer*> newest_peer{};
 
  private:
-  Call& nested_call(Caller caller);
+  Call& nested_call(Caller caller, Tally& tally);
 
   template <class Key, class Value>
   using Map = std::unordered_map<Key, Value, std::hash<Key>, std::equal_to<>,
@@ -91,8 +106,7 @@ struct Lane : state::Thread {
   state::Profile discarded_;
 };
 
-// Initial-exec: one instruction, where a library opened at run time would otherwise pay a call.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Lane* this_lane = nullptr;
+inline constinit thread_local Lane* this_lane = nullptr;
 
 Lane& attach_lane();
 inline Lane& current_lane() { return this_lane ? *this_lane : attach_lane(); }

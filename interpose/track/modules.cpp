@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <fstream>
 
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
+#include "report/format/descriptor.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -23,17 +23,28 @@ std::string without_deleted(std::string path) {
   return path;
 }
 
+// The file's first mapping is a link there. /proc/self/maps would not keep a newline in its name.
+std::string mapped_path(const Image& image) {
+  const std::uintptr_t page = getpagesize();
+  constexpr const char* listing = "/proc/self/maps";
+  if (access(listing, R_OK) != 0) return "";
+  const std::string maps = format::read_all(format::Descriptor(listing, O_RDONLY), SIZE_MAX);
+  const std::size_t line =
+      ('\n' + maps).find(fmt::format("\n{:08x}-", image.begin() / page * page));
+  if (line == std::string::npos) return "";
+  char* rest = nullptr;
+  const auto begin = std::strtoull(&maps[line], &rest, 16);
+  const auto end = std::strtoull(rest + 1, nullptr, 16);
+  std::error_code error;
+  return std::filesystem::read_symlink(fmt::format("/proc/self/map_files/{:x}-{:x}", begin, end),
+                                       error);
+}
+
 // The kernel's name for it: the one that it was opened by may be relative to a folder since left.
 std::string path_of(const Image& image) {
   if (image.name().starts_with('/')) return std::string(image.name());
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);) {
-    const std::size_t path = line.find('/');
-    if (path != std::string::npos && image.contains(std::stoull(line, nullptr, 16))) {
-      return without_deleted(line.substr(path));
-    }
-  }
-  return std::string(image.name());
+  if (std::string path = mapped_path(image); !path.empty()) return without_deleted(path);
+  return image.name().empty() ? program_path() : std::string(image.name());
 }
 
 Owner owner_of(const Image& image, std::string_view path) {
@@ -81,6 +92,12 @@ const Module& module_of(const Image& image) {
 std::string program_path() {
   std::error_code error;
   return without_deleted(std::filesystem::read_symlink("/proc/self/exe", error));
+}
+
+std::vector<Image> images_of(Owner owner) {
+  std::vector<Image> images = Image::all();
+  std::erase_if(images, [&](const Image& image) { return owner_of(image, image.name()) != owner; });
+  return images;
 }
 
 const Module& python_function(std::string_view file, std::string_view function) {

@@ -31,6 +31,9 @@ inline const void* mpi_library_address = nullptr;
 inline constinit Relaxed<std::uint32_t> code_generation;
 
 std::string program_path();
+// Of those that are loaded now.
+std::vector<runtime::Image> images_of(Owner owner);
+
 const Module& python_function(std::string_view file, std::string_view function);
 
 // One thread's memory of which file lies where.

@@ -38,6 +38,7 @@ InternTable<Cell<std::uint64_t>, 8> occurrences;
 std::array<InternTable<Cell<Communicator*>, 10>, 3> communicators;
 InternTable<Datatype, 10> datatype_records;
 InternTable<Cell<const state::Datatype*>, 10> datatypes;
+InternTable<Cell<std::int64_t>, 6> further_references;  // to a datatype, beyond the first
 std::atomic<std::uint32_t> communicator_count;
 std::atomic<std::uint32_t> datatype_count;
 
@@ -142,7 +143,14 @@ const state::Datatype& register_datatype(std::uint64_t handle, std::string_view 
 
 const state::Datatype* find_datatype(std::uint64_t handle) { return value_in(datatypes, handle); }
 
-void forget_datatype(std::uint64_t handle) {
+void reference_datatype(std::uint64_t handle) { ++cell(further_references, handle); }
+
+void release_datatype(std::uint64_t handle) {
+  if (auto* further = further_references.find(handle)) {
+    for (std::int64_t count = further->value; count > 0;) {
+      if (further->value.compare_exchange_weak(count, count - 1)) return;
+    }
+  }
   if (auto* found = datatypes.find(handle)) found->value = nullptr;
   handles_changed();
 }

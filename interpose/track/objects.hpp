@@ -42,6 +42,8 @@ void forget_communicator(std::uint64_t handle, Communicator& communicator);
 const state::Datatype& register_datatype(std::uint64_t handle, std::string_view name,
                                          std::uint64_t size);
 const state::Datatype* find_datatype(std::uint64_t handle);
-void forget_datatype(std::uint64_t handle);
+// MPI has given the program a known handle once more. It is forgotten at the last release.
+void reference_datatype(std::uint64_t handle);
+void release_datatype(std::uint64_t handle);
 
 }  // namespace mpireq::track

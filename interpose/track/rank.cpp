@@ -3,17 +3,16 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "interpose/runtime/clock.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/job_name.hpp"
 #include "interpose/runtime/options.hpp"
-#include "interpose/runtime/say.hpp"
 #include "interpose/track/arena.hpp"
 #include "interpose/track/intern_table.hpp"
+#include "interpose/track/live_state.hpp"
 #include "interpose/track/modules.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "report/format/live_state_path.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -23,7 +22,6 @@ struct Note : state::Note, Interned {};
 InternTable<Note, 4> notes;
 const runtime::Calibration calibration;
 std::uint64_t start_ns = 0;
-state::Note* overflow_note = nullptr;  // set aside while the file still has room
 
 // The profile covers `covered_ns`, and the time since `covering_from_ns` unless it is paused.
 Relaxed<std::uint64_t> covered_ns;
@@ -31,39 +29,33 @@ Relaxed<std::uint64_t> covering_from_ns;
 
 std::uint64_t elapsed_ns() { return runtime::nanoseconds(CLOCK_MONOTONIC) - start_ns; }
 
-void state_overflowed(int error) {
-  const auto text = fmt::format(
-      "the state file could not grow ({}): tracking goes on in memory, and a killed rank leaves "
-      "only part of its state",
-      std::strerror(error));
-  assign(overflow_note->text, text);
-  runtime::say_once_per_host("files", text);
-}
-
 }  // namespace
 
 void open_rank(const Identity& identity) {
   const runtime::Options& options = runtime::options();
   start_ns = runtime::nanoseconds(CLOCK_MONOTONIC);
-  create_state_file(identity.rank, state_overflowed);
+  const std::uint64_t start_unix_ns = runtime::nanoseconds(CLOCK_REALTIME);
+  create_live_state(format::live_state_path(runtime::job_name(), identity.rank, start_unix_ns));
+  const std::string host = runtime::host_name();
+  const std::string program = program_path();
 
   header = arena.allocate<state::Header>();
   assign(header->tool_version, MPIREQ_VERSION_STRING);
   assign(header->run, options.run.empty() ? runtime::job_name() : options.run);
   assign(header->job, runtime::job_name());
-  assign(header->host, runtime::host_name());
+  assign(header->host, host);
   assign(header->mpi, identity.mpi);
-  assign(header->program, program_path());
+  assign(header->program, program);
   header->rank = identity.rank;
   header->size = identity.size;
   header->pid = getpid();
   header->thread_level = identity.thread_level;
   header->check_mode = options.check;
-  header->start_unix_ns = runtime::nanoseconds(CLOCK_REALTIME);
+  header->start_unix_ns = start_unix_ns;
   header->stall_ns = static_cast<std::uint64_t>(options.stall_seconds * 1e9);
   update_times();
   Arena::publish(header);
-  overflow_note = Arena::publish(arena.allocate<state::Note>());
+  create_state_file(identity.rank);
 }
 
 std::uint64_t update_times() {
@@ -88,9 +80,12 @@ void note(std::string_view text) {
   }));
 }
 
-void admit_blindness(std::string_view reason) {
-  header->incomplete = 1;
-  note(fmt::format("{}: leaks and stale handles are not reported", reason));
+void admit_blindness(std::string_view reason, std::uint8_t unseen) {
+  header->incomplete.atomic().fetch_or(unseen, std::memory_order_relaxed);
+  note(fmt::format("{}: {} are not reported", reason,
+                   unseen == state::unseen::completions
+                       ? "leaks and stale handles"
+                       : "stale handles, deadlocks and faults of messages"));
 }
 
 void pause_profile_clock(bool paused) {

@@ -19,7 +19,7 @@ struct Identity {
 // Valid from open_rank() on.
 inline state::Header* header = nullptr;
 
-// Creates the state, in its file if that can be had.
+// Creates the state and its files.
 void open_rank(const Identity& identity);
 
 // Brings the header's times up to now, and returns the time since open_rank().
@@ -31,9 +31,11 @@ void leave_out_of_times(std::uint64_t ticks);
 // Adds a line to the report, once however often it is called: a limit reached, a check left out.
 void note(std::string_view text);
 
-// Some requests were created or completed without the tool's seeing it, so from now on it cannot
-// tell a leak or a stale handle from its own blindness.
-void admit_blindness(std::string_view reason);
+// Some calls reached MPI without the tool's seeing them, so from now on it cannot tell a stale
+// handle, or after unseen completions a leak, from its own blindness.
+void admit_blindness(std::string_view reason, std::uint8_t unseen = state::unseen::completions);
+
+inline bool misses_completions() { return (header->incomplete & state::unseen::completions) != 0; }
 
 // MPI_Pcontrol.
 inline constinit Relaxed<bool> profile_paused;

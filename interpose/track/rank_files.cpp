@@ -2,18 +2,24 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <filesystem>
+#include <utility>
 
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/job_name.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
+#include "interpose/track/arena.hpp"
+#include "interpose/track/live_state.hpp"
 #include "interpose/track/rank.hpp"
+#include "interpose/track/state_copy.hpp"
 #include "report/format/descriptor.hpp"
+#include "report/format/live_state_path.hpp"
 #include "report/format/read_state.hpp"
 #include "report/format/write_report.hpp"
 
@@ -23,12 +29,15 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Files {
-  std::string output;
+  std::string output;  // absolute, as the program may change its working directory
+  std::string state_folder;
   std::string stem;
-  std::string state;  // empty if there is none
+  StateCopy state;
+  StateCopy second_state;  // in the output folder, if that is another
+  bool tried_second = false;
   bool reported = false;
 };
-Files& files = *new Files;
+auto&& files = runtime::NeverDestroyed<Files>().value;
 
 // One line for the first failure; the next ones have the same cause.
 void complain(const std::string& text) {
@@ -42,27 +51,48 @@ std::string absolute(const std::string& path) {
   return error ? path : result.string();
 }
 
-// Above the descriptors that a program may take for granted: with its standard output closed, our
-// file would otherwise get that number, and its text. No one else may write to it, whatever the
-// umask: the rank follows the pointers in its state.
-int create_file(const std::string& path) {
-  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-  if (file < 0 || file > STDERR_FILENO) return file;
-  const int moved = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-  close(file);
-  return moved;
-}
-
-// Picks a stem that no earlier run has used, for either file.
-int create_unused(const std::string& folder) {
+// Picks a stem that no earlier run has used, for either file. Returns errno's value.
+int create_unused_state() {
   const std::string first = files.stem;
   for (int attempt = 1; attempt < 10'000; files.stem = fmt::format("{}.{}", first, attempt++)) {
     const auto report = fmt::format("{}/{}.json", files.output, files.stem);
     if (std::error_code absent; fs::exists(fs::symlink_status(report, absent))) continue;
-    const int file = create_file(fmt::format("{}/{}.state", folder, files.stem));
-    if (file >= 0 || errno != EEXIST) return file;
+    const int error =
+        files.state.create(fmt::format("{}/{}.state", files.state_folder, files.stem));
+    if (error != EEXIST) return error;
   }
-  return -1;
+  return EEXIST;
+}
+
+std::string shell_quoted(const std::string& path) {
+  std::string result = "'";
+  for (const char letter : path) result += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return result + "'";
+}
+
+// With no report, the terminal is all that is sure to reach the user. Only the viewer reads DWARF.
+void say_findings(const format::RankReport& report) {
+  constexpr std::size_t most = 10;
+  for (const auto& finding :
+       std::span(report.findings).first(std::min(report.findings.size(), most))) {
+    const format::Site& site = report.sites[finding.site];
+    std::string place = "an unknown place";
+    if (!site.stack.empty()) {
+      const format::Frame& frame = report.frames[site.stack.front()];
+      place = frame.module
+                  ? fmt::format("{}+{:#x}", report.modules[*frame.module].path, frame.offset)
+                  : fmt::format("{}:{}", frame.file, frame.line);
+    }
+    runtime::say_once_per_host(
+        finding.check + place,
+        fmt::format("rank {}: {}: {}, by {} at {} [{}]", report.rank, finding.severity,
+                    finding.message, site.routine, place, finding.check));
+  }
+  if (report.findings.empty() || !has_live_state()) return;
+  runtime::say_once_per_host(
+      "findings", fmt::format("for all findings and their lines, run on {} within an hour: "
+                              "mpireq-view --run {} {}",
+                              report.host, report.run, format::live_state_folder()));
 }
 
 bool write_report(const std::string& folder, const format::RankReport& report) {
@@ -83,74 +113,85 @@ std::string turn_file(const char* topic, int turn) {
 
 }  // namespace
 
-void create_state_file(int rank, Arena::Overflow overflow) {
+void create_state_file(int rank) {
   const runtime::Options& options = runtime::options();
   files.output =
       absolute(options.output.empty() ? "mpireq-" + runtime::job_name() : options.output);
   files.stem = fmt::format("rank-{}.{}", rank, runtime::job_name());
-  const std::string folder = options.state_dir.empty() ? files.output : absolute(options.state_dir);
-
+  files.state_folder = options.state_dir.empty() ? files.output : absolute(options.state_dir);
   std::error_code error;
-  fs::create_directories(folder, error);
-  if (!error) {
-    const int file = create_unused(folder);
-    error.assign(file < 0 ? errno : arena.back_with(file, overflow), std::generic_category());
-    const auto path = fmt::format("{}/{}.state", folder, files.stem);
-    if (!error) {
-      // The lock tells a viewer that the rank is alive: it goes however the process ends.
-      flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-      fcntl(file, F_SETLK, &lock);
-      files.state = path;
-      return;
-    }
-    if (file >= 0) {
-      close(file);
-      unlink(path.c_str());
-    }
+  fs::create_directories(files.state_folder, error);
+  if (const int cause = error ? error.value() : create_unused_state()) {
+    complain(fmt::format("cannot keep a state file in {}: {}; the job runs on, tracked in memory",
+                         files.state_folder, std::strerror(cause)));
   }
-  complain(fmt::format("cannot keep a state file in {}: {}; the job runs on, tracked in memory",
-                       folder, error.message()));
+  update_state_files(false);
 }
-
-const std::string& output_folder() { return files.output; }
 
 std::string view_command() {
-  const auto quoted = [](const std::string& path) {
-    std::string result = "'";
-    for (const char letter : path) result += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return result + "'";
-  };
-  const std::string& state_dir = runtime::options().state_dir;
+  const bool apart = files.state_folder != files.output;
   return fmt::format("mpireq-view {}{}",
-                     state_dir.empty() ? "" : "--state-dir " + quoted(absolute(state_dir)) + ' ',
-                     quoted(files.output));
+                     apart ? "--state-dir " + shell_quoted(files.state_folder) + ' ' : "",
+                     shell_quoted(files.output));
 }
 
-void flush_state_file() {
-  for (const auto segment : arena.segments()) {
-    msync(const_cast<std::byte*>(segment.data()), segment.size(), MS_SYNC);
+void update_state_files(bool trouble) {
+  touch_live_state();
+  if (files.reported) return;
+  if (trouble && files.state_folder != files.output && !std::exchange(files.tried_second, true)) {
+    std::error_code ignored;
+    fs::create_directories(files.output, ignored);
+    files.second_state.create(fmt::format("{}/{}.state", files.output, files.stem));
   }
+  if (files.second_state.exists()) files.second_state.update();
+  if (const int error = files.state.exists() ? files.state.update() : 0) {
+    complain(
+        fmt::format("the state file in {} could not grow ({}); the job runs on, tracked in memory",
+                    files.state_folder, std::strerror(error)));
+  }
+}
+
+void sync_state_files() {
+  files.state.sync();
+  files.second_state.sync();
 }
 
 bool take_turn(const char* topic, int most) {
   std::error_code ignored;
   fs::create_directories(files.output, ignored);
   for (int turn = 0; turn < most; ++turn) {
-    const int file = create_file(turn_file(topic, turn));
-    if (file >= 0) return close(file) == 0;
+    if (mknod(turn_file(topic, turn).c_str(), S_IFREG | 0644, 0) == 0) return true;
     if (errno != EEXIST) return header->rank < most;
   }
   return false;
 }
 
-bool write_final_report() {
+void write_final_report() {
   const runtime::Discreet discreet;
-  const format::RankReport report = format::read_state(arena.segments(), true);
-  if (files.reported) unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
-  // The slash follows a link, which the user may well name as the output folder.
-  files.reported = write_report(files.output + '/', report);
-  if (files.reported && !files.state.empty()) unlink(files.state.c_str());
-  return !report.findings.empty();
+  format::RankReport report;
+  try {
+    report = format::read_state(arena.segments(), true);
+    if (std::exchange(files.reported, false)) {
+      unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
+    }
+    // The slash follows a link, which the user may well name as the output folder.
+    files.reported = write_report(files.output + '/', report);
+  } catch (const std::bad_alloc&) {
+    runtime::say("there is no memory left to write the report, so the state is kept in its place");
+    return update_state_files(true);
+  }
+  if (!files.reported) {
+    update_state_files(true);
+    if (!files.state.exists() && report.findings.empty()) remove_live_state();
+    return say_findings(report);
+  }
+  files.state.remove();
+  files.second_state.remove();
+  remove_live_state();
+  // Around a launcher, mpireq-run shows the whole summary.
+  if (runtime::options().run.empty() && !report.findings.empty()) {
+    runtime::say_once_per_host("findings", "there are findings; see: " + view_command());
+  }
 }
 
 void write_snapshot() {

@@ -3,28 +3,26 @@
 
 #include <string>
 
-#include "interpose/track/arena.hpp"
-
 namespace mpireq::track {
 
-// Backs the arena with a new file. A failure costs one line.
-void create_state_file(int rank, Arena::Overflow overflow);
-
-// Absolute, so that the program may change its working directory.
-const std::string& output_folder();
+// Creates the copy of the state, once that has its header. A failure costs one line.
+void create_state_file(int rank);
 // The command that shows this run, ready to paste.
 std::string view_command();
 
-// Writes the state out, for readers on other hosts.
-void flush_state_file();
+// Brings the copy up to date. The --state-dir may be local to this host, so once there is a sign
+// of `trouble` the output folder gets a copy too. These two are for one thread at a time.
+void update_state_files(bool trouble);
+// Hands the copies to the file system's server, for readers on other hosts.
+void sync_state_files();
 
 // Whether this rank is among the first `most` of the job to ask, on any host that shares the
 // folder.
 bool take_turn(const char* topic, int most);
 
-// Turns the state into the report, and removes the state file. A failure costs one line, and keeps
-// the state. Returns whether the report has findings.
-bool write_final_report();
+// Turns the state into the report, and removes the state's files. A failure costs one line, and
+// keeps the state. Says what the user would not otherwise learn of the findings.
+void write_final_report();
 
 // Writes the report so far into a folder of its own, snapshot-N, and leaves the state as it is.
 void write_snapshot();

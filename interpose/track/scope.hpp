@@ -40,7 +40,7 @@ inline UsualEntrance usual_entrance(const Routine& routine, Caller caller) {
 inline Entrance any_entrance(const Routine& routine, Declined call) {
   Lane& lane = current_lane();
   Tally& tally = call.tally ? *call.tally : lane.find_tally(routine, call.caller);
-  return {&tally, &lane.free_call(call.caller), call.caller.frame};
+  return {&tally, &lane.free_call(call.caller, tally), call.caller.frame};
 }
 inline Entrance any_entrance(const Routine& routine, Caller caller) {
   return any_entrance(routine, {caller, current_lane().stacks.recent(routine, caller)});

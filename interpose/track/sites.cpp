@@ -5,11 +5,23 @@
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
 #include "interpose/track/modules.hpp"
+#include "interpose/track/rank.hpp"
 
 namespace mpireq::track {
 namespace {
 
+constexpr std::size_t most_whole_stacks = 16'000;
+constexpr std::size_t most_folded_stacks = 4'000;  // then one frame is left, which the code bounds
+constexpr std::size_t folded_depth = 4;
+
 InternTable<Site, 12> sites;
+std::atomic<std::size_t> site_count;
+
+std::size_t depth_for_new_site() {
+  const std::size_t count = site_count.load(std::memory_order_relaxed);
+  if (count < most_whole_stacks) return SIZE_MAX;
+  return count < most_whole_stacks + most_folded_stacks ? folded_depth : 1;
+}
 
 }  // namespace
 
@@ -21,7 +33,15 @@ const Site& intern_site(const Routine& routine, std::span<const state::Frame> fr
     return site.called == &routine &&
            std::ranges::equal(frames, std::span(site.frames, site.depth));
   };
+  if (const Site* known = sites.find(key, equal)) return *known;
+  if (const std::size_t depth = depth_for_new_site(); frames.size() > depth) {
+    note(
+        "over 16,000 different call stacks were seen: later ones were folded by their innermost "
+        "frames; a lower --stack-depth makes fewer");
+    return intern_site(routine, frames.first(depth), true);
+  }
   return *Arena::publish(&sites.intern(key, equal, [&] {
+    ++site_count;
     auto* copy = arena.allocate<state::Frame>(frames.size());
     std::ranges::copy(frames, copy);
     auto* site = arena.allocate<Site>();

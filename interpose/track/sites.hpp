@@ -15,6 +15,7 @@ struct Site : state::Site, Interned {
   mutable std::atomic_flag spin_announced;
 };
 
+// Past a limit on the number of sites, a new stack is cut down to its innermost frames.
 const Site& intern_site(const Routine& routine, std::span<const state::Frame> frames,
                         bool truncated);
 

@@ -31,10 +31,11 @@ void StackMemory::forget_recent() {
 
 // Only the program's own calls, and only on the thread's own stack: a fiber's may be unmapped, and
 // a shorter one put in its place. One C stack stands for many Python ones, so not those either.
+// And never under valgrind, which objects to comparing words of another stack that are not set.
 void StackMemory::note_recent(const KnownStack& stack) {
   const Caller caller = stack.caller();
   if (stack.tally().counted && !stack.tally().from_python && caller.frame >= bottom_ &&
-      stack.highest_place() < top_) {
+      stack.highest_place() < top_ && !runtime::under_valgrind) {
     auto& recent = recent_[place(stack.routine(), caller)];
     if (const KnownStack* last = recent; last != &KnownStack::none) last->successor = &stack;
     recent = &stack;
@@ -42,6 +43,7 @@ void StackMemory::note_recent(const KnownStack& stack) {
 }
 
 void StackMemory::forget() {
+  const runtime::Discreet discreet;
   forget_recent();
   stacks_.clear();
   blocks_.release();
@@ -49,6 +51,7 @@ void StackMemory::forget() {
 
 Tally* StackMemory::search(const Routine& routine, Caller caller) {
   if (const std::uint32_t generation = code_generation; generation != generation_) {
+    const runtime::Discreet discreet;
     generation_ = generation;
     forget();
     modules.clear();

@@ -38,6 +38,11 @@ class StackMemory {
   void remember(const Routine& routine, Caller caller, std::span<const StackWord> words,
                 Tally& tally);
 
+  // The end of the thread's own stack, if `frame` lies on that. Otherwise 0.
+  std::uintptr_t top_above(std::uintptr_t frame) const {
+    return frame >= bottom_ && frame < top_ ? top_ : 0;
+  }
+
   ModuleCache modules;
 
  private:

@@ -4,10 +4,15 @@
 #include <gnu/libc-version.h>
 #include <libunwind.h>
 #include <sys/auxv.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "interpose/runtime/discreet.hpp"
+
 #include "interpose/track/callers.hpp"
+#include "interpose/track/lane.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -23,6 +28,43 @@ constexpr unw_regnum_t frame_register = UNW_AARCH64_X29;
 constexpr int most_frames_skipped = 32;
 constexpr std::uintptr_t farthest_word = std::uintptr_t{8} << 32;  // that a KnownStack can hold
 
+// libunwind tests an address by writing from it to a pipe. Once a program has closed all its
+// descriptors, that would read, write and close the program's own files. So while this lives, the
+// thread's words are read here: those of its own stack directly, and others through the kernel.
+class WordReader {
+ public:
+  WordReader() {
+    [[maybe_unused]] static const bool installed = [] {
+      unw_accessors_t* accessors = unw_get_accessors(unw_local_addr_space);
+      library_access = accessors->access_mem;
+      accessors->access_mem = access;
+      return true;
+    }();
+    current = this;
+  }
+  ~WordReader() { current = nullptr; }
+  WordReader(const WordReader&) = delete;
+  WordReader& operator=(const WordReader&) = delete;
+
+ private:
+  [[gnu::no_sanitize_address]] static int access(unw_addr_space_t space, unw_word_t address,
+                                                 unw_word_t* value, int write, void* cursor) {
+    if (!current || write) return library_access(space, address, value, write, cursor);
+    const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    const std::uintptr_t top = this_lane ? this_lane->stacks.top_above(frame) : 0;
+    if (address >= frame && address < top && top - address >= sizeof *value) {
+      *value = runtime::read_unchecked(reinterpret_cast<const unw_word_t*>(address));
+      return 0;
+    }
+    const iovec into{value, sizeof *value};
+    const iovec from{reinterpret_cast<void*>(address), sizeof *value};
+    return process_vm_readv(getpid(), &into, 1, &from, 1, 0) == sizeof *value ? 0 : -UNW_EINVAL;
+  }
+
+  static inline decltype(&access) library_access = nullptr;
+  static inline constinit thread_local const WordReader* current = nullptr;
+};
+
 // One frame, with the places where its callees left its return address and frame pointer.
 struct Position {
   unw_word_t address = 0;
@@ -30,6 +72,7 @@ struct Position {
   unw_word_t frame_pointer = 0;
   std::uintptr_t address_place = 0;
   std::uintptr_t frame_pointer_place = 0;
+  bool interrupted = false;  // by a signal
 };
 
 std::uintptr_t place_of(unw_cursor_t& cursor, unw_regnum_t which) {
@@ -40,7 +83,9 @@ std::uintptr_t place_of(unw_cursor_t& cursor, unw_regnum_t which) {
 
 bool step(unw_cursor_t& cursor, Position& position) {
   // A signal frame may lead to another stack, whose places say nothing about this one.
-  if (unw_step(&cursor) <= 0 || unw_is_signal_frame(&cursor) > 0) return false;
+  if (unw_step(&cursor) <= 0) return false;
+  position.interrupted = unw_is_signal_frame(&cursor) > 0;
+  if (position.interrupted) return false;
   const unw_word_t below = position.stack_pointer;
   unw_get_reg(&cursor, UNW_REG_IP, &position.address);
   unw_get_reg(&cursor, UNW_REG_SP, &position.stack_pointer);
@@ -60,7 +105,7 @@ bool has_unwind_table(unw_cursor_t& cursor) {
 
 StackWord word_at(std::uintptr_t place) {
   const auto* word = reinterpret_cast<const std::uintptr_t*>(place);
-  return {word, *word};
+  return {word, runtime::read_unchecked(word)};
 }
 
 // A frame with a frame pointer may vary in size (alloca), and then an old return address can lie
@@ -87,6 +132,7 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
   const bool from_wrapper = owner(modules.frame(caller.return_address)) == Owner::tool;
   add(from_wrapper ? reinterpret_cast<std::uintptr_t>(mpi_library_address) : caller.return_address);
 
+  const WordReader reader;
   unw_context_t context;
   unw_cursor_t cursor;
   unw_getcontext(&context);
@@ -105,6 +151,7 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
     Position outer = frame;
     const bool in_libc = modules.frame(frame.address).module == libc;
     if (!step(cursor, outer) || outer.address_place - caller.frame >= farthest_word) {
+      result.in_signal_handler = outer.interrupted;
       if (in_libc || frame.address - getauxval(AT_ENTRY) < 64)
         result.words.resize(words_before_libc);
       break;
@@ -121,6 +168,19 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
   }
   std::ranges::sort(result.words, {}, &StackWord::place);
   return result;
+}
+
+bool any_caller(int depth, bool (*wanted)(std::uintptr_t address)) {
+  const runtime::Discreet discreet;
+  const WordReader reader;
+  unw_context_t context;
+  unw_cursor_t cursor;
+  unw_getcontext(&context);
+  if (unw_init_local(&cursor, &context) != 0) return false;
+  for (Position frame; depth-- > 0 && step(cursor, frame);) {
+    if (wanted(frame.address)) return true;
+  }
+  return false;
 }
 
 void forget_unwind_tables() { unw_flush_cache(unw_local_addr_space, 0, 0); }

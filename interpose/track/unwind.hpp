@@ -17,6 +17,7 @@ struct StackWord {
 struct Unwound {
   std::vector<state::Frame> frames;  // innermost first, without MPI's bindings and the tool
   bool truncated = false;
+  bool in_signal_handler = false;  // the frames end where one began
   // Rising. Given the same Caller, the stack is the same if these hold the same values, and each
   // can be read if those before it do.
   std::vector<StackWord> words;
@@ -24,6 +25,9 @@ struct Unwound {
 
 // A stack that cannot be followed ends early: it always has the direct caller.
 Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& modules);
+
+// Whether any of the thread's innermost return addresses is wanted.
+bool any_caller(int depth, bool (*wanted)(std::uintptr_t address));
 
 // Drops what libunwind remembers of code that may have been unloaded.
 void forget_unwind_tables();

@@ -63,6 +63,7 @@ bool counts_requests(const Finding& finding) { return counted_message(finding).h
 void merge(Finding& finding, Finding other) {
   if (other.severity > finding.severity) std::swap(finding, other);  // the graver one's words lead
   finding.count += other.count;
+  finding.has_mpi_error |= other.has_mpi_error;
   if (finding.kind != other.kind) finding.kind.clear();
   if (finding.arguments && other.arguments) {
     finding.arguments->keep_common(*other.arguments);

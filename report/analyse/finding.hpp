@@ -37,6 +37,12 @@ struct Finding {
   std::vector<std::string> details;  // further lines, shown below the message
   std::vector<Related> related;
   std::vector<Variant> variants;
+  bool has_mpi_error = false;  // MPI then refused the call, as one of the details says
+
+  void add_mpi_error(std::string text) {
+    has_mpi_error = true;
+    details.push_back(std::move(text));
+  }
 };
 
 // Whether its site is the one that created the requests, not a guilty call.

@@ -64,6 +64,7 @@ void JobMerger::add_finding(const Rank& rank, const format::Finding& finding) {
       .message = finding.message,
       .hint = finding.hint,
       .kind = finding.kind};
+  if (!finding.mpi_error.empty()) merged.add_mpi_error(finding.mpi_error);
   if (finding.envelope) merged.arguments.emplace(rank, *finding.envelope);
   for (const auto& related : finding.related) {
     merged.related.push_back({related.role, rank.sites[related.site], {rank.number()}});
@@ -94,6 +95,9 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   Rank& rank = *job_.ranks.insert(place, {.report = std::move(report), .selected = selected});
   rank.report.peers.shrink_to_fit();
   rank.history = History(bulk.sites);
+  rank.checked_at_end =
+      rank.finalized() || std::ranges::count(bulk.findings, info(format::Check::no_finalize).name,
+                                             &format::Finding::check) != 0;
   rank.sites.reserve(bulk.sites.size());
   for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
     rank.sites.push_back(intern(bulk.sites[index], stacks[index]));

@@ -8,7 +8,7 @@ namespace mpireq::analyse {
 void list_pending(Job& job) {
   std::map<std::pair<SiteId, bool>, Pending> groups;
   for (const Rank* rank : job.selected_ranks()) {
-    if (rank->finalized()) continue;
+    if (rank->checked_at_end) continue;
     for (const auto& request : rank->report.live) {
       const SiteId site = rank->sites[request.site];
       const Arguments arguments =

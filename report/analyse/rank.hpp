@@ -31,6 +31,7 @@ struct Rank {
   History history;
   // By --rank. The others count only for the analyses that must see every rank.
   bool selected = true;
+  bool checked_at_end = false;  // for leaks: it finalized, or exited of its own accord
 
   std::int64_t number() const { return report.rank; }
   bool finalized() const { return report.end == "finalized"; }

@@ -61,6 +61,12 @@ void Job::add_finding(Finding finding) {
   }
 }
 
+void Job::remove_finding(std::size_t index) {
+  findings.erase(findings.begin() + static_cast<std::ptrdiff_t>(index));
+  std::erase_if(finding_index, [&](const auto& entry) { return entry.second == index; });
+  for (auto& entry : finding_index) entry.second -= entry.second > index ? 1 : 0;
+}
+
 std::uint64_t Run::count_findings(format::Severity severity) const {
   std::uint64_t count = 0;
   for (const Job& job : jobs) count += job.count_findings(severity);

@@ -42,7 +42,8 @@ struct Note {
 struct Job {
   std::string id;
   std::int64_t size = 0;
-  bool ended = false;  // from outside, by a time limit or Ctrl-C
+  bool ended = false;   // from outside, by a time limit or Ctrl-C
+  int exit_status = 0;  // of the run's command, if this is its only job
 
   std::vector<Rank> ranks;  // all that could be read, selected or not, ascending
   RankList missing;         // the selected ones that could not
@@ -76,12 +77,14 @@ struct Job {
 
   // Merges it into one with the same check and stack. Drops it if it is on no selected rank.
   void add_finding(Finding finding);
+  void remove_finding(std::size_t index);
   std::map<std::pair<std::string, symbolize::Stack>, std::size_t> finding_index;  // add_finding's
 };
 
 struct Unreadable {
   std::string path;
   std::string cause;
+  bool is_older = false;  // than the run, and so none of its files
 
   static void fields(auto& self, auto& field) {
     field("path", self.path);
@@ -108,6 +111,7 @@ struct Run {
   std::string id;
   std::string folder;
   std::uint64_t start_unix_ns = 0;
+  int exit_status = 0;    // of its command, if the viewer was told
   std::vector<Job> jobs;  // in the order in which they started
 
   std::vector<Suppression> suppressions;

@@ -30,27 +30,18 @@ std::uint64_t start_of(const Job& job) { return job.ranks.front().report.start_u
 }  // namespace
 
 void RunMerger::add(format::RankReport& report) {
-  Found& run = runs_.try_emplace(report.run, Found{report.start_unix_ns}).first->second;
-  run.start_unix_ns = std::min(run.start_unix_ns, report.start_unix_ns);
-  if (!wanted_.empty() && wanted_ != report.run) return;
-  if (JobMerger* merger = merger_for(run.jobs[report.job], report)) {
+  if (report.run != run_.id) return;
+  if (jobs_.empty() || report.start_unix_ns < run_.start_unix_ns) {
+    run_.start_unix_ns = report.start_unix_ns;
+  }
+  if (JobMerger* merger = merger_for(jobs_[report.job], report)) {
     merger->add(report, symbolizer_.stacks(report), filter_.contains(report.rank));
   }
 }
 
 Run RunMerger::finish() && {
-  std::vector<std::string> ids;
-  for (const auto& entry : runs_) ids.push_back(entry.first);
-  std::stable_sort(ids.begin(), ids.end(), [&](const auto& left, const auto& right) {
-    return runs_[left].start_unix_ns > runs_[right].start_unix_ns;
-  });
-  Run run{.id = wanted_.empty() && !ids.empty() ? ids.front() : wanted_};
-  std::erase(ids, run.id);
-  run.other_runs = std::move(ids);
-
-  Found& found = runs_[run.id];
-  run.start_unix_ns = found.start_unix_ns;
-  for (auto& entry : found.jobs) {
+  Run run = std::move(run_);
+  for (auto& entry : jobs_) {
     for (JobMerger& merger : entry.second) run.jobs.push_back(std::move(merger).finish(filter_));
   }
   std::stable_sort(run.jobs.begin(), run.jobs.end(), [](const Job& left, const Job& right) {

@@ -52,7 +52,10 @@ bool matches(std::string_view pattern, const Site& site) {
 }
 
 bool hides(const Suppression& suppression, const Job& job, const Finding& finding) {
-  if (suppression.check != "*" && suppression.check != finding.check) return false;
+  const bool for_its_error =
+      finding.has_mpi_error && suppression.check == info(format::Check::mpi_error).name;
+  if (suppression.check != "*" && suppression.check != finding.check && !for_its_error)
+    return false;
   return matches(suppression.pattern, job.sites[finding.site]) ||
          std::any_of(finding.related.begin(), finding.related.end(), [&](const Related& related) {
            return matches(suppression.pattern, job.sites[related.site]);

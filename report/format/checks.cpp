@@ -11,9 +11,12 @@ std::optional<Check> check_named(std::string_view name) {
   return std::nullopt;
 }
 
+bool tells_of_truncation(std::string_view message) {
+  return message.find("message was truncated") != std::string_view::npos;
+}
+
 std::string_view usual_fix(Check check, std::string_view message) {
-  if (check == Check::mpi_error &&
-      message.find("message was truncated") != std::string_view::npos) {
+  if (check == Check::mpi_error && tells_of_truncation(message)) {
     return "give the receive room for the whole message; MPI_Probe and MPI_Get_count tell its size";
   }
   return info(check).fix;

@@ -29,6 +29,7 @@ enum class Check : std::uint8_t {
   buffer_freed,
   type_mismatch,
   unmatched,
+  no_finalize,
 };
 
 // An error is forbidden by the standard or cannot end well. A warning is legal but suspect.
@@ -42,8 +43,8 @@ struct CheckInfo {
   std::string_view fix;
 };
 
-inline constexpr std::array<CheckInfo, 18> checks{{
-    {"leak", Severity::error, false, "a request is still active after MPI_Finalize",
+inline constexpr std::array<CheckInfo, 19> checks{{
+    {"leak", Severity::error, false, "a request is still active when the rank ends",
      "keep one handle for each request and wait on every one, cancelled ones too"},
     {"unfreed", Severity::warning, false, "an inactive persistent request was never freed",
      "call MPI_Request_free after the last wait"},
@@ -80,6 +81,8 @@ inline constexpr std::array<CheckInfo, 18> checks{{
      "use the datatype of the variable on both sides"},
     {"unmatched", Severity::error, true, "a message was sent and never received",
      "post a receive with this source, tag and communicator before MPI_Finalize"},
+    {"no-finalize", Severity::error, false, "a rank exited without MPI_Finalize",
+     "call MPI_Finalize on every path out of the program, or MPI_Abort to end the job on an error"},
 }};
 
 constexpr const CheckInfo& info(Check check) { return checks.at(static_cast<std::size_t>(check)); }
@@ -89,6 +92,9 @@ constexpr std::string_view name(Severity severity) {
 }
 
 std::optional<Check> check_named(std::string_view name);
+
+// Of an mpi-error.
+bool tells_of_truncation(std::string_view message);
 
 // The hint of a finding that brings none: the check's fix, unless the message tells more.
 std::string_view usual_fix(Check check, std::string_view message);

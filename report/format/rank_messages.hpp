@@ -38,6 +38,7 @@ struct Batch {
   std::uint64_t doubtful = 0;  // of those, how many may have been cancelled or refused
   std::uint64_t bytes = 0;     // the least; for a receive, the room in its buffer
   bool bytes_vary = false;
+  std::uint64_t most_bytes = 0;  // if they vary; 0 if not known
 
   static void fields(auto& self, auto& field) {
     field("site", self.site);
@@ -46,6 +47,7 @@ struct Batch {
     field("doubtful", self.doubtful);
     field("bytes", self.bytes);
     field("bytes_vary", self.bytes_vary);
+    field("most_bytes", self.most_bytes);
   }
 };
 

@@ -16,12 +16,18 @@ struct Module {
   std::string build_id;  // hexadecimal. Without one, size and time tell a rebuilt file
   std::uint64_t size = 0;
   std::uint64_t modified_unix_ns = 0;
+  std::vector<std::uint64_t> path_bytes;  // if they are not all ASCII: JSON holds only UTF-8
+
+  std::string exact_path() const {
+    return path_bytes.empty() ? path : std::string(path_bytes.begin(), path_bytes.end());
+  }
 
   static void fields(auto& self, auto& field) {
     field.always("path", self.path);
     field("build_id", self.build_id);
     field("size", self.size);
     field("modified_unix_ns", self.modified_unix_ns);
+    field("path_bytes", self.path_bytes);
   }
 };
 

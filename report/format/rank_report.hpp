@@ -55,8 +55,9 @@ struct Finding {
   Index site = 0;  // the guilty call; for leak, unfreed and growth, the creating one
   std::uint64_t count = 0;
   std::string message;
-  std::string hint;  // where something more exact than the check's usual fix is known
-  std::string kind;  // of the request, if there is one
+  std::string hint;       // where something more exact than the check's usual fix is known
+  std::string mpi_error;  // how MPI then refused the call, if it did
+  std::string kind;       // of the request, if there is one
   // The request's. Where the finding counts several, it keeps what they have in common.
   std::optional<Envelope> envelope;
   std::vector<Related> related;
@@ -68,6 +69,7 @@ struct Finding {
     field.always("count", self.count);
     field.always("message", self.message);
     field("hint", self.hint);
+    field("mpi_error", self.mpi_error);
     field("kind", self.kind);
     field("envelope", self.envelope);
     field("related", self.related);
@@ -106,10 +108,12 @@ struct RankReport {
   // MPI_Finalize). Empty for a rank that crashed or was killed.
   std::string end_cause;
   std::optional<std::int64_t> end_code;  // given to MPI_Abort
+  bool end_forced = false;  // a signal, or the failure of another rank, may have caused that end
+  bool from_copy = false;   // of its state, which lacks the rank's last moments
   std::uint64_t start_unix_ns = 0;
   std::uint64_t elapsed_ns = 0;   // until the end, or the last sign of life
   std::uint64_t profiled_ns = 0;  // the part of it that the profile covers (MPI_Pcontrol)
-  std::uint64_t mpi_ns = 0;       // the sum of the sites' time
+  std::uint64_t mpi_ns = 0;       // the sum of the sites' time, less that of calls within calls
   std::uint64_t wait_ns = 0;      // the part of that spent completing requests
   std::uint64_t stall_ns = 0;     // --stall; 0 is off
   // The threads of the process that are neither MPI's nor mpireq's, whether they call MPI or not.
@@ -151,6 +155,8 @@ struct RankReport {
     field.always("end", self.end);
     field("end_cause", self.end_cause);
     field("end_code", self.end_code);
+    field("end_forced", self.end_forced);
+    field("from_copy", self.from_copy);
     field.always("start_unix_ns", self.start_unix_ns);
     field.always("elapsed_ns", self.elapsed_ns);
     field.always("profiled_ns", self.profiled_ns);

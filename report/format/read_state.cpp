@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "report/format/descriptor.hpp"
+#include "report/format/live_state_path.hpp"
 #include "report/format/state_reader.hpp"
 
 namespace mpireq::format {
@@ -65,11 +66,27 @@ RankReport read_header(const state::Header& header, bool alive) {
       .finalizing = header.finalizing != 0 && header.end == state::End::running,
       .incomplete = header.incomplete != 0,
   };
+  report.end_forced = header.end_forced != 0;
   read_end(header, alive, report);
   const auto length = std::min<std::size_t>(header.timeline_length, header.timeline.size());
   report.timeline = {header.timeline_interval_ns,
                      {header.timeline.begin(), header.timeline.begin() + length}};
   return report;
+}
+
+// A copy, not a mapping: the file may shrink, and a running rank changes it.
+RankReport read_file(const std::string& path, std::size_t most_bytes) {
+  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
+  struct stat status {};
+  if (fstat(file.number(), &status) != 0) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
+  if (status.st_size > largest_state) throw std::runtime_error("it is past the limit of 16 GiB");
+  flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  const bool alive = fcntl(file.number(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  const std::string bytes = read_all(file, std::min<std::size_t>(status.st_size, most_bytes));
+  return read_state(std::as_bytes(std::span(bytes)), alive);
 }
 
 }  // namespace
@@ -81,6 +98,12 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   if (!header) throw std::runtime_error("the state is cut short before the end of its header");
 
   RankReport report = read_header(*header, alive);
+  report.from_copy = view.is_copy() && header->end == state::End::running;
+  if (report.from_copy && !alive) {
+    report.notes.emplace_back(
+        "only a copy of the state could be read here, so the last second or more before the end is "
+        "missing; mpireq-view on a rank's own host reads all of it");
+  }
   view.each<state::Note>([&](const auto*, const state::Note& note) {
     if (note.text[0] != 0) report.notes.push_back(state::text(note.text));
   });
@@ -123,28 +146,17 @@ RankReport read_state(std::span<const std::byte> file, bool alive) {
   return read_state(segments, alive);
 }
 
+RankReport read_state_header(const std::string& path) {
+  return read_file(path, state::header_bytes);
+}
+
 RankReport read_state_file(const std::string& path) {
-  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
-  struct stat status {};
-  if (fstat(file.number(), &status) != 0) {
-    throw std::system_error(errno, std::generic_category());
+  try {
+    const RankReport head = read_state_header(path);
+    return read_file(live_state_path(head.job, head.rank, head.start_unix_ns), SIZE_MAX);
+  } catch (const std::runtime_error&) {  // Mostly there is none, or it is another user's.
+    return read_file(path, SIZE_MAX);
   }
-  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a regular file");
-  if (status.st_size > largest_state) throw std::runtime_error("it is past the limit of 16 GiB");
-
-  flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET};
-  const bool alive = fcntl(file.number(), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-
-  // A copy, not a mapping: the file may shrink, and a running rank changes it.
-  std::vector<std::byte> bytes(status.st_size);
-  std::size_t filled = 0;
-  while (filled < bytes.size()) {
-    const ssize_t got = read(file.number(), &bytes[filled], bytes.size() - filled);
-    if (got < 0) throw std::system_error(errno, std::generic_category());
-    if (got == 0) break;
-    filled += got;
-  }
-  return read_state(std::span(bytes).first(filled), alive);
 }
 
 }  // namespace mpireq::format

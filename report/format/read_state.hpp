@@ -18,7 +18,11 @@ RankReport read_state(std::span<const std::byte> file, bool alive);
 // The same for the segments of a state, wherever they lie.
 RankReport read_state(const std::vector<std::span<const std::byte>>& segments, bool alive);
 
-// The same for a file, which it only reads. A rank is alive while it holds its file's lock.
+// The same for a file, which it only reads. A rank is alive while it holds its file's lock. If the
+// file is a copy of a live state that is on this host, it reads that one instead.
 RankReport read_state_file(const std::string& path);
+
+// Only what the header tells.
+RankReport read_state_header(const std::string& path);
 
 }  // namespace mpireq::format

@@ -16,9 +16,11 @@
 namespace mpireq::state {
 
 inline constexpr std::uint64_t magic = 0x0a01'7165'7269'706d;  // "mpireq\1\n"
-inline constexpr std::uint32_t version = 1;
+// Layout 2 only gave a meaning to bytes that were zero, and added records that extend others.
+inline constexpr std::uint32_t version = 2;
 inline constexpr std::size_t segment_alignment = 65536;
 inline constexpr std::size_t chunk_alignment = 64;
+inline constexpr std::size_t header_bytes = 4096;  // at the start of a file, they hold its header
 
 using Count = Relaxed<std::uint64_t>;
 template <std::size_t size>
@@ -27,6 +29,7 @@ using Text = std::array<char, size>;  // ends at the first NUL, or at its end
 struct alignas(chunk_alignment) Segment {
   std::uint64_t magic;
   std::uint32_t version;
+  std::uint32_t is_copy;  // since layout 2: written now and then, from the rank's live state
   std::uint64_t address;
   std::uint64_t size;
   Count used;  // a hint: chunks may go on past it
@@ -66,6 +69,12 @@ struct Chunk {
 
 enum class End : std::uint8_t { running, finalized, abort_called, mpi_error, exit_called };
 
+// Which calls passed the tool by. Bits.
+namespace unseen {
+inline constexpr std::uint8_t completions = 1;  // or anything else: live requests are no leaks
+inline constexpr std::uint8_t other_calls = 2;  // that end no request
+}  // namespace unseen
+
 struct Header {
   static constexpr Type type = Type::header;
   Text<32> tool_version;
@@ -76,8 +85,9 @@ struct Header {
   std::uint8_t thread_level;  // 0 to 3: single, funneled, serialized, multiple
   std::uint8_t check_mode;
   Relaxed<End> end;
-  Relaxed<std::uint8_t> incomplete;  // some completions were not seen: live requests are no leaks
+  Relaxed<std::uint8_t> incomplete;  // from `unseen`
   Relaxed<std::uint8_t> finalizing;  // MPI_Finalize has run the last of the program's callbacks
+  Relaxed<std::uint8_t> end_forced;  // a signal or another rank may have brought `end` about
   Relaxed<std::int64_t> end_code;
   std::uint64_t start_unix_ns, stall_ns;
   Count elapsed_ns, profiled_ns, program_threads, peak_live;
@@ -126,7 +136,8 @@ struct Site {
   std::uint16_t traits;
   std::uint8_t kind;  // MPIREQ_KIND_*, or 0 if the routine creates no request
   std::uint8_t truncated;
-  std::uint8_t internal;  // MPI called itself: tracked, but never counted or accused
+  std::uint8_t internal;                 // MPI called itself: tracked, but never counted or accused
+  mutable Relaxed<std::uint8_t> nested;  // called from within another call, whose time includes it
 };
 
 inline constexpr std::int32_t absent = INT32_MIN;  // a peer or tag; `any` and `proc_null` apply too
@@ -202,10 +213,17 @@ struct Awaited {
 struct Call {
   static constexpr Type type = Type::call;
   Relaxed<const Tally*> tally;
-  Count busy;
+  Count busy;  // 0, or the wrapper's frame address
   Relaxed<const Awaited*> awaited;
   Count awaited_count;
   Relaxed<const Call*> inner;  // for calls made from inside this one
+
+  static constexpr std::uint64_t maybe_left = 1;  // a bit of `busy`: the thread has called longjmp
+
+  bool under_way() const {
+    const std::uint64_t frame = busy;
+    return frame != 0 && (frame & maybe_left) == 0;
+  }
 };
 
 struct Thread {
@@ -274,6 +292,11 @@ struct Finding {
   std::array<Related, 4> related;
   Text<256> message;
   Text<160> hint;
+};
+
+// Since layout 2, each finding is one of these.
+struct FindingWithError : Finding {
+  Text<160> mpi_error;  // how MPI then refused the call, if it did
 };
 
 inline constexpr std::uint64_t growth_threshold = 100'000;

@@ -42,4 +42,9 @@ struct Batch {
   Count count, doubtful, bytes;
 };
 
+// Since layout 2, each batch is one of these.
+struct SizedBatch : Batch {
+  Count most_bytes;
+};
+
 }  // namespace mpireq::state

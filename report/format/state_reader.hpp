@@ -56,8 +56,11 @@ class StateReader {
 
   LiveRequest describe(const KnownSite& site, const state::Request& record) const;
   void list(const state::Request* address, LiveRequest request);
-  void add_leftover_findings();
-  std::vector<Related> candidates(Index site, const Leftover& leftover) const;
+  void add_leftover_findings(bool left_normally);
+  using SitesByHandle = std::map<std::uint64_t, std::set<Index>>;
+  SitesByHandle guessed_sites() const;
+  static std::vector<Related> candidates(Index site, const Leftover& leftover,
+                                         SitesByHandle& guessed);
 
   const state::View& view_;
   const state::Header& header_;

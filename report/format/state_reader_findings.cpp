@@ -5,10 +5,16 @@
 namespace mpireq::format {
 
 void StateReader::read_findings() {
-  view_.each<state::Finding>([&](const auto*, const state::Finding& record) {
+  bool left_normally = header_.end == state::End::finalized;
+  view_.each<state::Finding>([&](const state::Finding* address, const state::Finding& record) {
     const KnownSite* guilty = site(record.site);
     if (!guilty || record.count == 0 || static_cast<std::size_t>(record.check) >= checks.size()) {
       return;
+    }
+    if (record.check == Check::no_finalize) {
+      // It is recorded as the exit begins, and a destructor may yet call MPI_Finalize.
+      if (report_.end_cause != "exit") return;
+      left_normally = true;
     }
     Finding& finding = report_.findings.emplace_back(Finding{
         .check = std::string(info(record.check).name),
@@ -17,6 +23,8 @@ void StateReader::read_findings() {
         .count = record.count,
         .message = state::text(record.message),
         .hint = state::text(record.hint),
+        .mpi_error =
+            state::text(view_.extended<state::FindingWithError>(address, record).mpi_error),
     });
     if (const KnownSite* subject = site(record.subject)) {
       finding.kind = report_.sites[subject->index].kind;
@@ -29,29 +37,40 @@ void StateReader::read_findings() {
       }
     }
   });
-  if (header_.incomplete == 0) add_leftover_findings();
+  if ((header_.incomplete & state::unseen::completions) == 0) add_leftover_findings(left_normally);
 }
 
 // Where copies of a shared handle value were completed, the tool had to guess which request each
 // was. Any site that it guessed since the pile was last empty may be the one that really leaked.
-std::vector<Related> StateReader::candidates(Index site, const Leftover& leftover) const {
-  std::set<std::uint64_t> epochs;
-  view_.each<state::Pile>([&](const auto*, const state::Pile& pile) {
-    if (leftover.shared_handles.contains(pile.handle)) epochs.insert(pile.epoch);
-  });
-  std::set<Index> sites;
+StateReader::SitesByHandle StateReader::guessed_sites() const {
+  std::map<std::uint64_t, std::uint64_t> handles;  // by epoch
+  view_.each<state::Pile>(
+      [&](const auto*, const state::Pile& pile) { handles[pile.epoch] = pile.handle; });
+  SitesByHandle sites;
   for (const auto& [address, known] : tallies_) {
-    if (epochs.contains(known.guessed_in)) sites.insert(known.site->index);
+    const auto handle = handles.find(known.guessed_in);
+    if (handle != handles.end()) sites[handle->second].insert(known.site->index);
   }
-  sites.erase(site);
+  return sites;
+}
+
+std::vector<Related> StateReader::candidates(Index site, const Leftover& leftover,
+                                             SitesByHandle& guessed) {
+  constexpr std::size_t most = 8;
   std::vector<Related> related;
-  for (const Index other : sites) {
-    if (related.size() < 8) related.push_back({"candidate", other});
+  for (const std::uint64_t handle : leftover.shared_handles) {
+    for (const Index other : guessed[handle]) {
+      if (related.size() == most) break;
+      if (other != site && std::ranges::count(related, other, &Related::site) == 0) {
+        related.push_back({"candidate", other});
+      }
+    }
   }
   return related;
 }
 
-void StateReader::add_leftover_findings() {
+void StateReader::add_leftover_findings(bool left_normally) {
+  SitesByHandle guessed = guessed_sites();
   const std::uint64_t live = report_.requests.live;
   std::uint64_t most = 0;
   for (const auto& [key, leftover] : leftovers_) most = std::max(most, leftover.count);
@@ -74,10 +93,10 @@ void StateReader::add_leftover_findings() {
       });
     };
     if (live >= state::growth_threshold && left.count >= most / 10) add(Check::growth);
-    if (header_.end != state::End::finalized) continue;
+    if (!left_normally || (!key.second && header_.end != state::End::finalized)) continue;
 
     Finding& finding = add(key.second ? Check::leak : Check::unfreed);
-    if (!left.shared_handles.empty()) finding.related = candidates(index, left);
+    finding.related = candidates(index, left, guessed);
     if (!finding.related.empty()) {
       finding.hint =
           "these requests share a handle value with those of the candidates, and copies hide "

@@ -33,13 +33,16 @@ std::optional<Index> index_in(const Map& map, typename Map::key_type key) {
 }  // namespace
 
 // One message too few would pair all later ones wrongly, so it reads all of them or none. The copy
-// of a running rank's state is not of one moment.
+// of a running rank's state is not of one moment, nor is one that it made while other threads ran.
 void StateReader::read_messages() {
   if (header_.incomplete != 0 || view_.damaged() || report_.end == "running") return;
+  if (report_.from_copy || (view_.is_copy() && report_.threads.size() > 1)) return;
   std::optional<state::MessageLog> log;
   view_.each<state::MessageLog>([&](const auto*, const auto& record) { log = record; });
-  std::vector<state::Batch> batches;
-  view_.each<state::Batch>([&](const auto*, const auto& record) { batches.push_back(record); });
+  std::vector<state::SizedBatch> batches;
+  view_.each<state::Batch>([&](const state::Batch* address, const state::Batch& record) {
+    batches.push_back(view_.extended<state::SizedBatch>(address, record));
+  });
   if (!log || log->batches != batches.size()) return;
   std::sort(batches.begin(), batches.end(),
             [](const auto& left, const auto& right) { return left.position < right.position; });
@@ -47,7 +50,7 @@ void StateReader::read_messages() {
   Messages messages{.cut_short = log->cut_short != 0};
   const auto signatures = read_signatures(view_, messages);
   std::unordered_map<const state::Channel*, Index> channels;
-  for (const state::Batch& batch : batches) {
+  for (const state::SizedBatch& batch : batches) {
     const auto [entry, is_new] = channels.try_emplace(batch.channel, messages.channels.size());
     if (is_new) {
       const auto channel = view_.at(batch.channel);
@@ -70,6 +73,7 @@ void StateReader::read_messages() {
         .doubtful = batch.doubtful,
         .bytes = batch.bytes,
         .bytes_vary = batch.bytes_vary != 0,
+        .most_bytes = batch.bytes_vary != 0 ? batch.most_bytes.get() : 0,
     });
   }
   report_.messages = std::move(messages);

@@ -23,8 +23,10 @@ void StateReader::read_profile() {
     }
     const std::uint64_t time = nanoseconds(profile.ticks);
     site.time_ns += time;
-    report_.mpi_ns += time;
-    if (known->record.traits & state::trait::completes) report_.wait_ns += time;
+    if (known->record.nested == 0) {
+      report_.mpi_ns += time;
+      if (known->record.traits & state::trait::completes) report_.wait_ns += time;
+    }
     site.calls += profile.calls;
     site.timed_calls += profile.timed_calls;
     site.empty_polls += profile.empty_polls;

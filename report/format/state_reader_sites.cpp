@@ -45,8 +45,12 @@ Index StateReader::frame(const state::Frame& record) {
 Index StateReader::module(const state::Module* address, const state::Module& record) {
   const auto [known, added] = modules_.try_emplace(address, report_.modules.size());
   if (added) {
-    report_.modules.push_back({state::text(record.path), state::text(record.build_id), record.size,
-                               record.modified_unix_ns});
+    Module file{state::text(record.path), state::text(record.build_id), record.size,
+                record.modified_unix_ns};
+    if (std::ranges::any_of(file.path, [](unsigned char byte) { return byte > 127; })) {
+      for (const unsigned char byte : file.path) file.path_bytes.push_back(byte);
+    }
+    report_.modules.push_back(std::move(file));
   }
   return known->second;
 }

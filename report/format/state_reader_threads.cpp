@@ -29,7 +29,7 @@ void StateReader::read_threads() {
     auto call = view_.at(record.outermost);
     auto inner = call;
     for (int depth = 0; inner && depth < 64; ++depth) {
-      if (inner->busy != 0 && tally(inner->tally)) call = inner;
+      if (inner->under_way() && tally(inner->tally)) call = inner;
       inner = view_.at(inner->inner.get());
     }
     const KnownTally* known = call ? tally(call->tally) : nullptr;
@@ -42,7 +42,7 @@ void StateReader::read_threads() {
     if (polls && record.polling_ns > 0 && record.progress == record.seen_progress) {
       thread.state = "polling";
       thread.idle_ns = record.polling_ns;
-    } else if (call->busy != 0) {
+    } else if (call->under_way()) {
       thread.state = "in_call";
       thread.idle_ns = record.calls == record.seen_calls ? record.in_call_ns.get() : 0;
       count_call_under_way(site, std::min(thread.idle_ns, report_.profiled_ns),

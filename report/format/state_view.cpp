@@ -8,6 +8,8 @@ View::View(const std::vector<std::span<const std::byte>>& segments) {
 
 void View::index_segment(std::span<const std::byte> bytes) {
   const auto segment = copy<Segment>(bytes.data());
+  version_ = segment.version;
+  is_copy_ |= segment.version >= 2 && segment.is_copy != 0;
   damaged_ |= bytes.size() < segment.size;
   for (std::size_t offset = sizeof segment; offset + sizeof(Chunk) <= bytes.size();) {
     const auto chunk = copy<Chunk>(&bytes[offset]);

@@ -21,11 +21,20 @@ class View {
   // Whether part of the state was missing or made no sense.
   bool damaged() const { return damaged_; }
 
+  bool is_copy() const { return is_copy_; }
+
   // The record `index` places after the one that the rank had at `address`.
   template <class T>
   std::optional<T> at(const T* address, std::size_t index = 0) const {
     const std::byte* bytes = find(T::type, sizeof(T), address, index);
     return bytes ? std::optional(copy<T>(bytes)) : std::nullopt;
+  }
+
+  // A record with the fields that a later layout added, which are zero in an earlier one.
+  template <class Extended, class T>
+  Extended extended(const T* address, const T& record) const {
+    const std::byte* bytes = version_ >= 2 ? find(T::type, sizeof(Extended), address, 0) : nullptr;
+    return bytes ? copy<Extended>(bytes) : Extended{record};
   }
 
   // Calls visit(address in the rank, record) for each T.
@@ -57,7 +66,9 @@ class View {
   const std::byte* find(Type type, std::size_t size, const void* address, std::size_t index) const;
 
   std::map<std::uintptr_t, Array> arrays_;
+  std::uint32_t version_ = 0;
   bool damaged_ = false;
+  bool is_copy_ = false;
 };
 
 template <std::size_t size>

@@ -2,64 +2,81 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <system_error>
+#include <utility>
+
+#include "report/format/descriptor.hpp"
 
 namespace mpireq::format {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
+// Straight into text. A tree of JSON values takes many times the memory, and ends the process if
+// there is none left for taking it apart.
 template <class T>
-Json encode(const T& value);
+void encode(const T& value, std::string& text);
 
 struct FieldWriter {
-  Json object = Json::object();
+  std::string& text;
+  const char* separator = "";
 
   template <class T>
-  void always(const char* key, const T& value) {
-    object[key] = encode(value);
+  void always(std::string_view key, const T& value) {
+    text += std::exchange(separator, ",");
+    encode(std::string(key), text);
+    text += ':';
+    encode(value, text);
   }
+
   template <class T>
-  void operator()(const char* key, const std::optional<T>& value) {
+  void operator()(std::string_view key, const std::optional<T>& value) {
     if (value) always(key, *value);
   }
+
   template <class T>
-  void operator()(const char* key, const T& value) {
-    Json encoded = encode(value);
-    const bool is_default = encoded.empty() || encoded == 0 || encoded == false ||
-                            (encoded.is_string() && encoded.get_ref<std::string&>().empty());
-    if (!is_default) object[key] = std::move(encoded);
+  void operator()(std::string_view key, const T& value) {
+    const std::size_t start = text.size();
+    const char* before = separator;
+    always(key, value);
+    const auto written = std::string_view(text).substr(text.find(':', start) + 1);
+    for (const std::string_view nothing : {"0", "false", "\"\"", "[]", "{}"}) {
+      if (written != nothing) continue;
+      separator = before;
+      return text.resize(start);
+    }
   }
 };
 
 template <class T>
-Json encode(const T& value) {
-  if constexpr (requires(FieldWriter & writer) { T::fields(value, writer); }) {
-    FieldWriter writer;
-    T::fields(value, writer);
-    return std::move(writer.object);
-  } else if constexpr (requires { value.front(); } && !std::is_same_v<T, std::string>) {
-    Json array = Json::array();
-    for (const auto& element : value) array.push_back(encode(element));
-    return array;
+void encode(const T& value, std::string& text) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    text += nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    text += fmt::to_string(value);
+  } else if constexpr (requires { value.front(); }) {
+    text += '[';
+    for (const char* separator = ""; const auto& element : value) {
+      text += std::exchange(separator, ",");
+      encode(element, text);
+    }
+    text += ']';
   } else {
-    return value;
+    FieldWriter writer{text += '{'};
+    if constexpr (requires { typename T::mapped_type; }) {
+      for (const auto& [key, member] : value) writer.always(key, member);
+    } else {
+      T::fields(value, writer);
+    }
+    text += '}';
   }
 }
 
 bool write_all(int file, std::string_view content) {
-  // Passing the limit on file size would end the process with SIGXFSZ.
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && content.size() > limit.rlim_cur) {
-    errno = EFBIG;
-    return false;
-  }
+  if (!may_grow_to(content.size())) return false;
   while (!content.empty()) {
     const ssize_t written = write(file, content.data(), content.size());
     if (written < 0 && errno != EINTR) return false;
@@ -77,7 +94,10 @@ bool publish(int folder, const std::string& from, const std::string& to) {
 }  // namespace
 
 std::string to_json(const RankReport& report) {
-  return encode(report).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  std::string text;
+  encode(report, text);
+  text += '\n';
+  return text;
 }
 
 void create_atomically(const std::string& path, std::string_view content, int folder) {

@@ -70,7 +70,7 @@ void write_job(json::Writer& out, const analyse::Job& job) {
 
 std::vector<std::string> notes_of(const analyse::Run& run) {
   std::vector<std::string> notes;
-  for (const auto& [path, cause] : run.unreadable) {
+  for (const auto& [path, cause, is_older] : run.unreadable) {
     if (notes.size() == most_notes) {
       notes.push_back(fmt::format("cannot read {} more files", run.unreadable.size() - most_notes));
       break;

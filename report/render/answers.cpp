@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "report/analyse/balance.hpp"
@@ -57,6 +58,15 @@ std::string tally(std::size_t errors, std::size_t warnings) {
   return counted(errors, "error") + (warnings == 0 ? "" : ", " + counted(warnings, "warning"));
 }
 
+std::string_view failure_of(const Job& job) {
+  const auto ranks = job.selected_ranks();
+  const auto is_dead = [](const auto* rank) { return !rank->finalized() && !rank->running(); };
+  if (job.exit_status != 0 || std::ranges::any_of(ranks, is_dead)) {
+    return job.ended ? "the job was ended" : "the job failed";
+  }
+  return job.missing.empty() ? "" : "the job was not seen whole";
+}
+
 Answer is_anything_wrong(const Job& job) {
   const auto errors = job.count_findings(format::Severity::error);
   std::map<std::string, analyse::RankList> ends;
@@ -67,10 +77,12 @@ Answer is_anything_wrong(const Job& job) {
   for (const auto& [end, ranks] : ends) parts.push_back(name_ranks(ranks) + " " + end);
   if (!job.missing.empty()) parts.push_back(name_ranks(job.missing) + " missing: no readable file");
 
+  if (job.exit_status != 0) parts.push_back(fmt::format("exit status {}", job.exit_status));
+  const std::string_view failure = job.findings.empty() ? failure_of(job) : "";
   Style style = job.findings.empty() && parts.empty() ? Style::good : Style::warning;
   if (errors != 0) style = Style::error;
-  return {tally(errors, job.findings.size() - errors), fmt::format("{}", fmt::join(parts, "; ")),
-          "; ", style};
+  return {failure.empty() ? tally(errors, job.findings.size() - errors) : std::string(failure),
+          fmt::format("{}", fmt::join(parts, "; ")), "; ", style};
 }
 
 Answer how_much_mpi_time(const Job& job) {

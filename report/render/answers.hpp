@@ -21,6 +21,9 @@ std::string title_of(const analyse::Job& job);                // "app on 4 ranks
 std::string setting_of(const analyse::Job& job);              // ", MPICH 4.0.2; showing rank 2"
 std::string tally(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
 
+// What stands in the place of "no findings" if the job did not end well. Empty if it did, or runs.
+std::string_view failure_of(const analyse::Job& job);
+
 Answer is_anything_wrong(const analyse::Job& job);
 Answer how_much_mpi_time(const analyse::Job& job);
 Answer which_rank_is_late(const analyse::Job& job);

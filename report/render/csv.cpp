@@ -126,7 +126,7 @@ void write_csv(const analyse::Run& run, const Settings& /*settings*/, std::FILE*
   for (const auto& suppression : run.suppressions) {
     CsvRow("suppression", "").add(suppression).write(file);
   }
-  for (const auto& [path, cause] : run.unreadable) {
+  for (const auto& [path, cause, is_older] : run.unreadable) {
     CsvRow("unreadable", "")("file", path)("message", cause).write(file);
   }
 }

@@ -132,6 +132,7 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
   out.object([&] {
     out("format", merged_format);
     out("run", run.id);
+    out("exit_status", run.exit_status);
     out.key("jobs").array(run.jobs,
                           [&](const Job& job) { out.object([&] { job_object(out, job); }); });
     list("ranks", &Job::selected_ranks, rank_object);

@@ -50,14 +50,18 @@ void write_run_notes(Page& page, const analyse::Run& run, const Settings& settin
 }
 
 void write_summary(Page& page, const analyse::Run& run) {
-  std::string text = tally(run.count_findings(format::Severity::error),
-                           run.count_findings(format::Severity::warning));
+  const auto errors = run.count_findings(format::Severity::error);
+  const auto warnings = run.count_findings(format::Severity::warning);
+  std::string failure = run.exit_status != 0 ? "the job failed" : "";
   std::size_t unfinished = 0;
   std::size_t missing = 0;
   for (const analyse::Job& job : run.jobs) {
     for (const auto* rank : job.selected_ranks()) unfinished += rank->finalized() ? 0 : 1;
     missing += job.missing.size();
+    if (failure.empty() || job.ended) failure = failure_of(job);
   }
+  std::string text = errors + warnings == 0 && !failure.empty() ? failure : tally(errors, warnings);
+  if (run.exit_status != 0) text += fmt::format(", exit status {}", run.exit_status);
   if (unfinished != 0) text += fmt::format(", {} not finalized", counted(unfinished, "rank"));
   if (missing != 0) text += fmt::format(", {} missing", counted(missing, "rank"));
   if (!run.unreadable.empty()) text += ", " + counted(run.unreadable.size(), "unreadable file");

@@ -30,7 +30,7 @@ std::string build_id_of(Dwfl_Module* module) {
 void stay_offline() { unsetenv("DEBUGINFOD_URLS"); }  // NOLINT(concurrency-mt-unsafe)
 
 Binary::Binary(const format::Module& module) : session_(nullptr, dwfl_end) {
-  refusal_ = open(module.path, module);
+  refusal_ = open(module.exact_path(), module);
   // The debug file of an installed package serves on its own, wherever the binary has gone.
   const std::string& id = module.build_id;
   if (!usable() && id.size() > 2 &&

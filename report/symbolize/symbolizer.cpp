@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "report/symbolize/frames.hpp"
 #include "report/symbolize/names.hpp"
 
@@ -35,6 +37,10 @@ std::vector<Location> Symbolizer::look_up(Module& module, std::uint64_t offset) 
   if (was_saved && saved->second.front().line != 0) return learnt_[address] = saved->second;
   if (!module.binary) module.binary = std::make_unique<Binary>(module.recorded);
   if (was_saved && !module.binary->usable()) return learnt_[address] = saved->second;
+  if (!module.binary->usable() && on_missing_file) {
+    std::exchange(on_missing_file, nullptr)();
+    return look_up(module, offset);
+  }
 
   auto locations = module.binary->locate(offset);
   for (Location& location : locations) {

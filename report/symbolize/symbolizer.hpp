@@ -1,6 +1,7 @@
 // Turns the frames of reports into locations, looking each up once. For one thread at a time.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -20,6 +21,9 @@ class Symbolizer {
  public:
   // Saved lines date from the run, so they come before what is on this machine now.
   void restore(SavedSymbols symbols) { saved_.merge(symbols); }
+
+  // Called at most once, when a file of the run is no longer here. It may restore() more.
+  std::function<void()> on_missing_file;
 
   // All that has been found out so far, for restore().
   const SavedSymbols& learnt() const { return learnt_; }

@@ -5,8 +5,11 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <system_error>
 
+#include "report/format/live_state_path.hpp"
 #include "report/format/write_report.hpp"
 #include "report/load/read_rank.hpp"
 #include "report/view/terminal.hpp"
@@ -16,6 +19,7 @@ namespace {
 
 constexpr std::string_view symbols_extension = ".symbols";
 constexpr std::string_view ended_extension = ".ended";
+constexpr std::string_view status_extension = ".status";
 
 std::string path_of(const analyse::Run& run, std::string_view extension) {
   return fmt::format("{}/{}{}", run.folder, run.id, extension);
@@ -31,7 +35,7 @@ void replace_file(const std::string& path, std::string_view content) {
   }
 }
 
-void collect_state(const load::RankFile& state) {
+void collect_state(const load::RankFile& state, const std::string& state_folder) {
   const auto report = load::read_rank(state);
   if (report.end == "running") return;
   // Another viewer may have got there first.
@@ -40,12 +44,17 @@ void collect_state(const load::RankFile& state) {
   if (unlink(state.path.c_str()) != 0) {
     throw std::system_error(errno, std::generic_category(), state.path);
   }
+  // There may be a second copy, and on the rank's own host the live state.
+  if (!state_folder.empty()) {
+    unlink((state_folder / std::filesystem::path(state.path).filename()).c_str());
+  }
+  unlink(format::live_state_path(report.job, report.rank, report.start_unix_ns).c_str());
 }
 
 }  // namespace
 
 void collect(const analyse::Run& run, const std::vector<load::RankFile>& states,
-             const symbolize::Symbolizer& symbolizer, bool ended) {
+             const symbolize::Symbolizer& symbolizer, const Options& options) {
   std::vector<std::string> failures;
   const auto attempt = [&](const auto& step) {
     try {
@@ -54,9 +63,13 @@ void collect(const analyse::Run& run, const std::vector<load::RankFile>& states,
       failures.emplace_back(error.what());
     }
   };
-  for (const auto& state : states) attempt([&] { collect_state(state); });
+  for (const auto& state : states) attempt([&] { collect_state(state, options.state_folder); });
   attempt([&] { replace_file(path_of(run, symbols_extension), to_json(symbolizer.learnt())); });
-  if (ended) attempt([&] { replace_file(path_of(run, ended_extension), ""); });
+  if (options.ended) attempt([&] { replace_file(path_of(run, ended_extension), ""); });
+  if (options.exit_status != 0) {
+    const std::string status = fmt::format("{}\n", options.exit_status);
+    attempt([&] { replace_file(path_of(run, status_extension), status); });
+  }
   if (failures.empty()) return;
   complain(
       fmt::format("cannot collect: {}{}", failures.front(),
@@ -67,17 +80,29 @@ bool was_ended(const analyse::Run& run) {
   return access(path_of(run, ended_extension).c_str(), F_OK) == 0;
 }
 
-std::vector<analyse::Unreadable> restore_symbols(const std::string& folder,
-                                                 symbolize::Symbolizer& symbolizer) {
-  std::vector<analyse::Unreadable> unreadable;
-  for (const std::string& path : load::files_in(folder, symbols_extension)) {
+int saved_exit_status(const analyse::Run& run) {
+  const std::string path = path_of(run, status_extension);
+  int status = 0;
+  if (symbolize::regular_file(path)) std::ifstream(path) >> status;
+  return status;
+}
+
+void restore_symbols(analyse::Run& run, symbolize::Symbolizer& symbolizer) {
+  const auto restore = [&symbolizer](const std::string& path) -> std::string {
     try {
       symbolizer.restore(symbolize::read_symbols(path));
+      return "";
     } catch (const std::runtime_error& error) {
-      unreadable.push_back({path, error.what()});
+      return error.what();
     }
+  };
+  const std::string own = path_of(run, symbols_extension);
+  if (const auto cause = access(own.c_str(), F_OK) == 0 ? restore(own) : ""; !cause.empty()) {
+    run.unreadable.push_back({own, cause});
   }
-  return unreadable;
+  symbolizer.on_missing_file = [restore, folder = run.folder] {
+    for (const std::string& path : load::files_in(folder, symbols_extension)) restore(path);
+  };
 }
 
 }  // namespace mpireq::view

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "report/view/follow.hpp"
+#include "report/view/gate.hpp"
 #include "report/view/open_run.hpp"
 #include "report/view/show.hpp"
 #include "report/view/terminal.hpp"
@@ -15,12 +16,12 @@
 namespace mpireq::view {
 namespace {
 
-constexpr int exit_findings = 1;
+constexpr int exit_gate = 1;
 constexpr int exit_refused = 2;
 
 void name_unreadable(std::span<const analyse::Unreadable> files) {
   const std::size_t shown = std::min<std::size_t>(files.size(), 20);
-  for (const auto& [path, cause] : files.first(shown)) {
+  for (const auto& [path, cause, is_older] : files.first(shown)) {
     complain(fmt::format("cannot read {}: {}", path, cause));
   }
   if (shown < files.size()) {
@@ -36,10 +37,6 @@ void name_found_run(const analyse::Run& run) {
   complain(fmt::format("showed the run in {}, started {:%F %T}", run.folder, local));
 }
 
-bool fails(const analyse::Run& run, format::Severity level) {
-  return run.count_findings(format::Severity::error) != 0 || run.count_findings(level) != 0;
-}
-
 int view(const Options& options) {
   symbolize::stay_offline();
   symbolize::Symbolizer symbolizer;
@@ -49,19 +46,22 @@ int view(const Options& options) {
   show(run, options);
   // A script may read both streams as one.
   if (options.folder_was_searched && is_terminal(stderr)) name_found_run(run);
-  return options.fail_on && fails(run, *options.fail_on) ? exit_findings : 0;
+  return options.fail_on && !passes_gate(run, options) ? exit_gate : 0;
 }
 
 }  // namespace
 }  // namespace mpireq::view
 
 int main(int argc, char** argv) {
+  std::optional<mpireq::view::Options> options;
   try {
-    const auto options = mpireq::view::parse_options(argc, argv);
+    options = mpireq::view::parse_options(argc, argv);
     return options ? mpireq::view::view(*options) : 0;
   } catch (const mpireq::view::NothingToShow& error) {
     mpireq::view::name_unreadable(error.unreadable);
     mpireq::view::complain(error.what());
+    const bool all_missing = dynamic_cast<const mpireq::view::NoRank*>(&error) != nullptr;
+    if (all_missing && options->fail_on && options->allow_incomplete) return 0;
   } catch (const std::exception& error) {
     mpireq::view::complain(error.what());
   }

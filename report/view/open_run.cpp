@@ -8,32 +8,47 @@
 #include "report/analyse/run_merger.hpp"
 #include "report/analyse/suppressions.hpp"
 #include "report/load/read_all.hpp"
+#include "report/load/runs.hpp"
 #include "report/view/collect.hpp"
 #include "report/view/terminal.hpp"
 
 namespace mpireq::view {
 namespace {
 
-using StatesByRun = std::map<std::string, std::vector<load::RankFile>>;
+// mpireq-run leaves a file for as long as it runs, whose time is by the same clock as the others'.
+bool is_older(const std::string& path, const analyse::Run& run) {
+  const auto marker = symbolize::regular_file(fmt::format("{}/.{}.started", run.folder, run.id));
+  const auto file = symbolize::regular_file(path);
+  return file && file->modified_unix_ns < (marker ? marker->modified_unix_ns : run.start_unix_ns);
+}
 
-analyse::Run merge(const Options& options, symbolize::Symbolizer& symbolizer, StatesByRun& states) {
-  auto unreadable = restore_symbols(options.folder, symbolizer);
-  const auto files = load::rank_files(options.folder, options.state_folder);
-  analyse::RunMerger merger(symbolizer, options.run, options.ranks);
+analyse::Run merge(const Options& options, symbolize::Symbolizer& symbolizer,
+                   std::vector<load::RankFile>& states) {
+  auto [id, files, others] =
+      load::select_run(load::rank_files(options.folder, options.state_folder), options.run);
+  analyse::Run run{.id = id, .folder = options.folder, .other_runs = std::move(others)};
+  restore_symbols(run, symbolizer);
+  analyse::RunMerger merger(symbolizer, run.id, options.ranks);
   Progress progress(files.size());
   load::read_all(files, [&](const load::RankFile& file, load::Loaded& loaded) {
     progress.advance();
-    if (!loaded.report) return unreadable.push_back({file.path, loaded.cause});
-    if (file.is_state()) states[loaded.report->run].push_back(file);
+    if (!loaded.report) return run.unreadable.push_back({file.path, loaded.cause});
+    if (file.is_state() && loaded.report->run == run.id) states.push_back(file);
     merger.add(*loaded.report);
   });
-  analyse::Run run = std::move(merger).finish();
-  run.folder = options.folder;
-  run.unreadable = std::move(unreadable);
+  analyse::Run merged = std::move(merger).finish();
+  run.start_unix_ns = merged.start_unix_ns;
+  run.jobs = std::move(merged.jobs);
+  for (auto& file : run.unreadable) file.is_older = is_older(file.path, run);
   return run;
 }
 
-std::string why_empty(const analyse::Run& run) {
+std::string why_empty(const analyse::Run& run, const Options& options) {
+  if (!run.other_runs.empty() && options.run.empty()) {
+    return fmt::format(
+        "{} has no readable report of its newest run, {}; for --run, it also has: {}", run.folder,
+        run.id, fmt::join(run.other_runs, ", "));
+  }
   if (!run.other_runs.empty()) {
     return fmt::format("{} has no run {}, only: {}", run.folder, run.id,
                        fmt::join(run.other_runs, ", "));
@@ -46,10 +61,10 @@ std::string why_empty(const analyse::Run& run) {
 }  // namespace
 
 analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
-  StatesByRun states;
+  std::vector<load::RankFile> states;
   analyse::Run run = merge(options, symbolizer, states);
-  if (run.jobs.empty()) throw NothingToShow(why_empty(run), run.unreadable);
-  if (options.collect) collect(run, states[run.id], symbolizer, options.ended);
+  if (run.jobs.empty()) throw NoRank(why_empty(run, options), run.unreadable);
+  if (options.collect) collect(run, states, symbolizer, options);
   if (std::all_of(run.jobs.begin(), run.jobs.end(),
                   [](const auto& job) { return job.selected_ranks().empty(); })) {
     throw NothingToShow(fmt::format("--rank names no rank with a report; the job's are 0 to {}",
@@ -58,6 +73,8 @@ analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer)
   }
   const bool ended = options.ended || was_ended(run);
   for (auto& job : run.jobs) job.ended = ended;
+  run.exit_status = options.exit_status != 0 ? options.exit_status : saved_exit_status(run);
+  if (run.jobs.size() == 1) run.jobs.front().exit_status = run.exit_status;
   analyse::analyse(run);
   analyse::suppress(run, options.suppressions);
   return run;

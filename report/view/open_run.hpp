@@ -20,6 +20,11 @@ struct NothingToShow : std::runtime_error {
   std::vector<analyse::Unreadable> unreadable;
 };
 
+// Not because of --rank: the run has none.
+struct NoRank : NothingToShow {
+  using NothingToShow::NothingToShow;
+};
+
 // Loads, merges, collects if asked to, analyses and suppresses. One symbolizer can serve many
 // calls. Throws NothingToShow, or std::runtime_error if a folder cannot be read.
 analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer);

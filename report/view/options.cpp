@@ -62,8 +62,10 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--brief", options.brief, "Only the findings and a few lines of summary");
   app.add_flag("--details", options.details, "Add the stack, sizes and spread of each top site")
       ->excludes("--brief");
-  option("--fail-on", "LEVEL", fail_on, "Exit 1 if there is a finding this grave, or graver")
+  option("--fail-on", "LEVEL", fail_on, "Exit 1 for a finding this grave, or a run not seen whole")
       ->transform(CLI::IsMember({"error", "warning"}, CLI::ignore_case));
+  app.add_flag("--allow-incomplete", options.allow_incomplete,
+               "Let --fail-on pass although ranks are missing or unfinished");
   option("--suppressions", "FILE", options.suppression_files,
          "Hide findings by check:pattern lines");
   app.add_flag("--print-suppressions", options.print_suppressions,
@@ -73,6 +75,8 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   app.add_flag("--collect", options.collect,
                "Turn dead ranks' states into reports, and save symbols in DIR");
   app.add_flag("--ended", options.ended, "The job was ended by a time limit or Ctrl-C");
+  option("--exit-status", "N", options.exit_status, "The job's, so that a failure is told as one")
+      ->check(CLI::Range(0, 255).description(""));
   app.add_flag("--watch", options.watch, "Show a running job each second, then its report");
 
   try {

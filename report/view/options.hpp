@@ -19,12 +19,14 @@ struct Options {
   std::string run;
   bool collect = false;
   bool ended = false;
+  int exit_status = 0;
   bool watch = false;
 
   analyse::RankFilter ranks;
   std::vector<std::string> suppression_files;
   std::vector<analyse::Suppression> suppressions;  // what they hold
   std::optional<format::Severity> fail_on;
+  bool allow_incomplete = false;
 
   const render::Format* format = nullptr;
   std::string output;  // empty for standard output

@@ -3,17 +3,7 @@
 
 function(mpireq_try_launcher mpi)
   set(folder "${PROJECT_BINARY_DIR}/launchers/${mpi}")
-  file(WRITE "${folder}/size.c" [[
-#include <mpi.h>
-#include <stdio.h>
-int main(void) {
-  int size;
-  MPI_Init(0, 0);
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
-  printf("size %d\n", size);
-  return MPI_Finalize();
-}
-]])
+  file(COPY "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/size.c" DESTINATION "${folder}")
   cmake_path(GET MPIREQ_MPI_${mpi}_CC PARENT_PATH bin)
   execute_process(
     COMMAND "${CMAKE_COMMAND}" -E env "MPICH_CC=${CMAKE_C_COMPILER}" "${MPIREQ_MPI_${mpi}_CC}"
@@ -24,13 +14,15 @@ int main(void) {
     WORKING_DIRECTORY "${folder}" INPUT_FILE /dev/null OUTPUT_VARIABLE sizes ERROR_QUIET TIMEOUT 60)
   # Any other failure is left for the tests to show.
   if(sizes MATCHES "size 1")
-    message(STATUS "mpireq: left out: jobs on ${mpi}, as its mpirun starts unconnected ranks")
+    mpireq_leave_out("jobs on ${mpi}, as its mpirun starts unconnected ranks")
     set(MPIREQ_MPI_${mpi}_LAUNCHER FALSE CACHE INTERNAL "")
   endif()
 endfunction()
 
 foreach(mpi IN LISTS MPIREQ_MPIS)
-  if(mpi MATCHES "^mpich" AND MPIREQ_MPI_${mpi}_LAUNCHER)
+  if(NOT MPIREQ_MPI_${mpi}_LAUNCHER)
+    mpireq_leave_out("jobs on ${mpi}, as it has no mpirun")
+  elseif(mpi MATCHES "^mpich")
     mpireq_try_launcher(${mpi})
   endif()
 endforeach()

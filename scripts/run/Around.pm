@@ -6,7 +6,7 @@ use POSIX ();
 use Environment ();
 use Forwarding ();
 use Job ();
-use Message qw(note);
+use Message qw(note refuse);
 use Options ();
 use Silence ();
 use Viewer ();
@@ -37,16 +37,36 @@ sub let_ranks_die {
     return $unfinished && $job->wait_for_all($DYING);
 }
 
+# A folder that the user did not ask for must not keep the job from running.
+sub default_folder {
+    my ($name, $tell) = @_;
+    my $folder = Options::read_path($name);
+    my ($problem) = Environment::try_folder($folder) or return $folder;
+    $folder = Options::read_path(($ENV{TMPDIR} || '/tmp') . "/$name");
+    mkdir $folder or refuse($problem);
+    $tell->("$problem; using '$folder', which other hosts may not share: choose one with -o");
+    return $folder;
+}
+
+# The viewer takes an unreadable file for this run's if it is newer than this one.
+sub mark_start {
+    my $path = "$ENV{MPIREQ_OUTPUT}/.$ENV{MPIREQ_RUN}.started";
+    my $file = POSIX::open($path, POSIX::O_CREAT | POSIX::O_EXCL | POSIX::O_WRONLY, oct 644);
+    POSIX::close($file) if defined $file;
+    return $path;
+}
+
 sub run {
     my ($viewer, $settings, @command) = @_;
     my $tell = $settings->{quiet} ? sub { } : \&note;
     Viewer::check_suppressions($viewer, $settings->{suppressions}) if $settings->{suppressions};
     $ENV{MPIREQ_RUN}    = new_run_id();
-    $ENV{MPIREQ_OUTPUT} = $settings->{output} // Options::read_path("mpireq-$ENV{MPIREQ_RUN}");
+    Environment::make_folder($_) for grep {defined} @$settings{qw(state-dir output)};
+    $ENV{MPIREQ_OUTPUT} = $settings->{output} // default_folder("mpireq-$ENV{MPIREQ_RUN}", $tell);
     my @folders   = grep {defined} $ENV{MPIREQ_OUTPUT}, $settings->{'state-dir'};
     my %earlier   = map { $_ => 1 } rank_files(@folders);
     my $new_files = sub { grep { !$earlier{$_} } rank_files(@folders) };
-    Environment::make_folder($_) for reverse @folders;    # A refusal leaves no mpireq-ID behind.
+    my $marker    = mark_start();
 
     my $job = Job->start(Forwarding::arrange(@command));
     $job->supervise($settings->{timeout});
@@ -54,14 +74,17 @@ sub run {
     my $status = $job->{timed_out} ? $TIMED_OUT << 8 : $job->{status};
     $tell->("ended the job after $settings->{timeout} s (--timeout)") if $job->{timed_out};
 
-    if ($new_files->()) {
-        my $faulty = Viewer::explain($viewer, $settings, $job->{ended});
-        $status ||= $settings->{'error-exitcode'} << 8 if $faulty;
-    }
-    else {
+    my $reported = $new_files->();
+    my $passes   = $settings->{'allow-incomplete'};
+    $passes = Viewer::explain($viewer, $settings, $job->{ended}, $status, $tell) if $reported;
+    unlink $marker;
+    if (!$reported) {
         rmdir $ENV{MPIREQ_OUTPUT} if !$settings->{output};
         $tell->(Silence::explanation($ENV{MPIREQ_OUTPUT}, $status, @command));
+        $tell->('the run does not pass, as no rank was seen; --allow-incomplete lets it pass')
+            if $settings->{'error-exitcode'} && !$passes && !$status;
     }
+    $status ||= ($settings->{'error-exitcode'} // 0) << 8 if !$passes;
     return $job->leave_as($status);
 }
 

@@ -69,19 +69,24 @@ sub preload {
     return;
 }
 
-# Other ranks may be making it too.
-sub make_folder {
+# Returns why it cannot be had, or nothing. Other ranks may be making it too.
+sub try_folder {
     my ($folder) = @_;
     my $path = '';
     for my $part (-d $folder ? () : grep {length} split m{/}, $folder) {
         $path .= "/$part";
         next if mkdir $path;
         my $reason = "$!";
-        refuse("cannot make the folder '$folder': " . (-e _ ? "'$path' is a file" : $reason))
+        return "cannot make the folder '$folder': " . (-e _ ? "'$path' is a file" : $reason)
             if !-d $path;
     }
     use filetest 'access';    # Asks the kernel, which knows of ACLs and read-only mounts.
-    refuse("cannot write to the folder '$folder': $!") if !(-w $folder && -x $folder);
+    return -w $folder && -x $folder ? () : "cannot write to the folder '$folder': $!";
+}
+
+sub make_folder {
+    my ($folder) = @_;
+    refuse($_) for try_folder($folder);
     return;
 }
 

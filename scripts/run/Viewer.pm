@@ -38,15 +38,22 @@ sub check_suppressions {
     return;
 }
 
-# Collects and shows the run. Returns whether --error-exitcode applies.
+# Collects and shows the run. Returns whether it passes, which only a viewer that ends well can say.
 sub explain {
-    my ($viewer, $settings, $ended) = @_;
+    my ($viewer, $settings, $ended, $job_status, $tell) = @_;
     my @arguments = ('--collect', '--brief', '--run', $ENV{MPIREQ_RUN});
-    push @arguments, '--ended' if $ended;
+    my $code      = $job_status & 0x7f ? 128 + ($job_status & 0x7f) : $job_status >> 8;
+    push @arguments, $ended ? '--ended' : "--exit-status=$code";
     push @arguments, '--fail-on', 'error' if $settings->{'error-exitcode'};
+    push @arguments, '--allow-incomplete' if $settings->{'allow-incomplete'} || $job_status;
     push @arguments, "--$_=$settings->{$_}" for grep { $settings->{$_} } qw(state-dir suppressions);
     my (undef, $status) = call($viewer, $settings->{quiet}, @arguments, $ENV{MPIREQ_OUTPUT});
-    return $status == 1 << 8;
+    if ($status && $status != 1 << 8) {
+        my $how = $status & 0x7f ? 'signal ' . ($status & 0x7f) : 'status ' . ($status >> 8);
+        my $gate = $settings->{'error-exitcode'} ? ', so the run does not pass' : '';
+        $tell->("mpireq-view failed with $how$gate; the ranks' files are in '$ENV{MPIREQ_OUTPUT}'");
+    }
+    return $status == 0;
 }
 
 1;

@@ -7,6 +7,8 @@
 #include <random>
 #include <set>
 
+#include "interpose/check_mode/footprint_index.hpp"
+
 namespace mpireq::check_mode {
 namespace {
 
@@ -56,6 +58,50 @@ TEST(Footprint, AgreesWithSetsOfBytes) {
   }
   EXPECT_GT(overlapping, rounds / 10);
   EXPECT_LT(overlapping, rounds * 9 / 10);
+}
+
+struct Indexed : Both {
+  FootprintIndex<Indexed>::Place place;
+};
+
+TEST(FootprintIndex, MissesNoFootprintThatOverlaps) {
+  std::mt19937 random(2);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  FootprintIndex<Indexed> index;
+  std::list<Indexed> all;
+  for (int round = 0; round < 4'000; ++round) {
+    Both shape = random_shape(random, 1 + round % 2);
+    if (shape.bytes.empty()) continue;
+    std::set<const Indexed*> near;
+    std::set<const Indexed*> near_range;
+    index.each_near(shape.footprint, [&](Indexed& other) { return near.insert(&other).second; });
+    const std::int64_t low = *shape.bytes.begin();
+    index.each_near(low, low + 2, [&](Indexed& other) { return near_range.insert(&other).second; });
+    for (const Indexed& other : all) {
+      std::int64_t budget = INT64_MAX;
+      ASSERT_TRUE(near.contains(&other) || !other.footprint.overlaps(shape.footprint, budget));
+      ASSERT_TRUE(near_range.contains(&other) || !other.footprint.touches(low, low + 2));
+    }
+    Indexed& added = all.emplace_back(Indexed{std::move(shape)});
+    index.insert(added, added.footprint, added.place);
+    if (all.size() < 50) continue;
+    index.erase(all.front().place);
+    all.pop_front();
+  }
+}
+
+TEST(FootprintIndex, PassesOverTheOtherColumnsOfAMatrix) {
+  constexpr int columns = 1'000;
+  Footprint element;
+  element.add(0, 8);
+  FootprintIndex<Indexed> index;
+  std::vector<Indexed> all(columns);
+  int visits = 0;
+  for (std::int64_t column = 0; Indexed & each : all) {
+    each.footprint.add(element, 8 * column++, 8, 8 * columns);
+    index.each_near(each.footprint, [&](Indexed&) { return ++visits > 0; });
+    index.insert(each, each.footprint, each.place);
+  }
+  EXPECT_LT(visits, 3 * columns);
 }
 
 TEST(Footprint, IsAbandonedPastItsLimits) {

@@ -9,7 +9,7 @@ from support.preloaded import PreloadedTest, places
 
 HERE = Path(__file__).parent
 CASES = TESTS / "cases"
-MPI_4 = not job.OPEN_MPI  # by MPI_VERSION
+MPI_4 = not job.MPI.startswith(("openmpi", "mpich-3"))  # by MPI_VERSION
 
 
 def line_in(source, stack):
@@ -79,7 +79,8 @@ class Programs(CheckTest):
                        preload=[LIBRARY, tool], MPIREQ_CHECK=1)
         view = self.view()
         self.assertEqual(view["findings"], [])
-        self.assertIn("checks no buffers", " ".join(note["text"] for note in view["notes"]))
+        self.assertIn("leaves MPI's handle values as they are",
+                      " ".join(note["text"] for note in view["notes"]))
 
     def test_a_request_completed_past_mpireq_is_refused_and_seems_leaked(self):
         source = HERE / "past_mpireq.c"
@@ -95,16 +96,24 @@ class Programs(CheckTest):
 
 class Python(CheckTest):
     def test_mpi4pys_own_arrays_are_not_the_programs_fault(self):
-        python = "/usr/bin/python3"
-        asked = self.execute([python, "-c", "import mpi4py"], status=None)
-        if asked.returncode != 0 or not job.OPEN_MPI or not job.CC.startswith("/usr/"):
-            self.skipTest("there is no mpi4py for this MPI")
-        self.assertEqual(self.findings(python, HERE / "objects.py"), [])
+        self.require_system_mpi4py()
+        self.assertEqual(self.findings("/usr/bin/python3", HERE / "objects.py"), [])
 
 
 class Cases(CheckTest):
     def case(self, name):
         return self.built(CASES / name, "-w")
+
+    def test_datatype_that_get_contents_returns_again(self):
+        name = "bug_get_contents.c"
+        self.assert_blamed(self.findings(self.case(name)), CASES / name, "buffer-modified", 0, 1)
+
+    def test_derived_datatype(self):
+        self.assertEqual(self.findings(self.case("ok_derived_type_mpich3.c")), [])
+
+    def test_columns_of_one_matrix(self):
+        """More than one operation may compare one by one, which would be noted."""
+        self.assertEqual(self.findings(self.case("grow_columns.c"), "12000"), [])
 
     def test_handle_overwritten(self):
         name = "bug_handle_overwritten.c"

@@ -32,7 +32,7 @@ class SanitizedProgram(PreloadedTest):
         bare = self.execute([*launcher(1), self.built(SOURCE, "-fsanitize=address"), "leak"],
                             status=None, env={"ASAN_OPTIONS": "detect_leaks=1"})
         if "detected memory leaks" not in bare.stderr:
-            self.skipTest(f"LeakSanitizer does not work here: {bare.stderr[:200]!r}")
+            self.missing(f"a LeakSanitizer that works: {bare.stderr[:200]!r}")
         for options in ([], ["--check"]):
             report = self.run_tracked("leak", options=options, status=None, leaks=1).stderr
             allocators = re.findall(r"^ +#1 .*", report, re.MULTILINE)  # MPI leaks too

@@ -22,6 +22,7 @@ constexpr std::int64_t largest_job = 1000;  // a larger one has no new paths, an
 void hide_files(format::RankReport& report) {
   for (auto& module : report.modules) {
     module.path.insert(0, "/dev/null/");
+    module.path_bytes.clear();
     module.build_id.clear();
   }
   for (auto& frame : report.frames) {
@@ -49,7 +50,7 @@ void view(std::span<const std::uint8_t> input, format::RankReport report,
   if (replaying || turn == formats.size()) format::to_json(report);  // as --collect does
   hide_files(report);
   symbolize::Symbolizer symbolizer;
-  analyse::RunMerger merger(symbolizer, "", {});
+  analyse::RunMerger merger(symbolizer, report.run, {});
   for (std::int64_t rank = 0; report.size <= small_job && rank < report.size; ++rank) {
     if (rank == report.rank) continue;
     format::RankReport copy = report;

@@ -3,7 +3,7 @@
 import json
 import os
 import signal
-import unittest
+import subprocess
 from pathlib import Path
 
 from support import job
@@ -12,12 +12,6 @@ from support.preloaded import PreloadedTest
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 SAMPLE = PROGRAMS.parent / "layout-1"
 SECOND = 1_000_000_000
-
-# Hung ranks spin, so a test runs on each library only if it depends on the library.
-EVERYWHERE = os.environ.get("TEST_EVERYWHERE") == "1"
-SYSTEM = job.LAUNCHER.startswith("/usr/")
-thorough = unittest.skipUnless(EVERYWHERE or SYSTEM, "only on the system's MPIs")
-once = unittest.skipUnless(EVERYWHERE or (SYSTEM and not job.OPEN_MPI), "only on one MPI")
 
 
 def line_of(source, mark):
@@ -59,14 +53,18 @@ class HangTest(PreloadedTest):
                                self.program(source), case])
         self.ranks = ranks
 
+    def look(self):
+        """The report, or none while there is nothing to read."""
+        done = self.execute([job.VIEW, "--format", "json", self.output], status=None)
+        return [json.loads(done.stdout)] if done.returncode == 0 else []
+
     def look_until(self, condition, what):
         """Returns the first report on all ranks of the running job that meets the condition."""
         seen = []
 
         def look():
             self.assertIsNone(self.job.poll(), f"the job ended before {what}")
-            done = self.execute([job.VIEW, "--format", "json", self.output], status=None)
-            seen[:] = [json.loads(done.stdout)] if done.returncode == 0 else []
+            seen[:] = self.look()
             return seen and len(seen[0]["ranks"]) == self.ranks and condition(seen[0])
 
         self.wait_until(look, what)
@@ -79,6 +77,17 @@ class HangTest(PreloadedTest):
         if status is not None:
             self.assertEqual(self.job.returncode, status, err)
         return out, err
+
+    def release_to_fail(self):
+        """Returns the report once the ranks are gone. Does not wait for the launcher for long:
+        Open MPI's may hang or crash after a rank's death, with or without mpireq."""
+        (self.folder / "go").touch()
+        report = self.final_report()
+        try:
+            self.job.wait(5)
+        except subprocess.TimeoutExpired:
+            job.kill_tree(self.job)
+        return report
 
     def signal_ranks(self, report, number=signal.SIGKILL):
         """Does not wait for the launcher: Open MPI's may hang if a rank dies in MPI_Finalize."""
@@ -96,11 +105,12 @@ class HangTest(PreloadedTest):
         seen = []
 
         def is_over():
-            seen[:] = [self.view()]
-            return all(rank["end"] != "running" for rank in seen[0]["ranks"])
+            seen[:] = self.look()
+            return seen and not any(rank["end"] == "running" or job.is_running(rank["pid"])
+                                    for rank in seen[0]["ranks"])
 
         self.wait_until(is_over, "the ranks' end")
-        return seen[0]
+        return self.view()
 
     def text(self, *options):
         return self.execute([job.VIEW, *options, self.output]).stdout

@@ -7,7 +7,7 @@ import struct
 from hung import SAMPLE, HangTest, standing
 from support import job
 
-RELEASED = 1  # the newest layout whose sample must stay as it is
+RELEASED = 2  # the newest layout whose sample must stay as it is
 
 
 class Renewal(HangTest):
@@ -21,8 +21,10 @@ class Renewal(HangTest):
         sample.mkdir(exist_ok=True)
         host = socket.gethostname().encode()
         for path in self.output.glob("*.state"):
-            state = path.read_bytes().replace(b"\0" + host + b"\0",
+            (live,) = job.LIVE_STATES.glob(f"{path.stem}.*")
+            state = live.read_bytes().replace(b"\0" + host + b"\0",
                                               b"\0" + b"n".ljust(len(host) + 1, b"\0"), 1)
+            live.unlink()
             path.write_bytes(state)
             (sample / f"{path.name.split('.')[0]}.state.gz").write_bytes(
                 gzip.compress(state, mtime=0))

@@ -4,8 +4,9 @@ import os
 import signal
 import unittest
 
-from hung import HangTest, findings, line_in, line_of, once, standing, thorough
+from hung import HangTest, findings, line_in, line_of, standing
 from support import job
+from support.job import once, thorough
 
 
 class Deadlocks(HangTest):

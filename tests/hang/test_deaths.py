@@ -7,8 +7,9 @@ import signal
 import time
 from pathlib import Path
 
-from hung import HangTest, findings, line_in, line_of, standing, stood, thorough
+from hung import HangTest, findings, line_in, line_of, standing, stood
 from support import job
+from support.job import thorough
 
 
 class Deaths(HangTest):
@@ -18,10 +19,10 @@ class Deaths(HangTest):
         self.look_until(lambda report: stood(report, [0, 2], 0.5, line_of("deaths", "waits")),
                         "the others to wait")
 
-    def check_what_is_left(self, report):
+    def check_what_is_left(self, report, pending_on=(0, 1, 2)):
         (pending,) = report["pending"]
         self.assertEqual((pending["ranks"], line_in(pending), pending["arguments"]["tag"]),
-                         ([0, 1, 2], line_of("deaths", "pending"), 9))
+                         (list(pending_on), line_of("deaths", "pending"), 9))
         waiting = standing(report)["places"][1]
         self.assertEqual((waiting["ranks"], line_in(waiting), waiting["waits_for"]),
                          ([0, 2], line_of("deaths", "waits"), [1]))
@@ -31,15 +32,17 @@ class Deaths(HangTest):
 
     def dies(self, case, end, cause, checks=()):
         self.prepare(case)
-        self.release(status=None)
+        report = self.release_to_fail()
         self.assertNotEqual(self.job.returncode, 0)
-        report = self.final_report()
         self.assertEqual([(rank["end"], rank["end_cause"]) for rank in report["ranks"]],
                          [("died", ""), (end, cause), ("died", "")])
         self.assertEqual([(finding["check"], finding["ranks"]) for finding in report["findings"]],
                          [(check, [1]) for check in checks])
-        self.assertEqual(standing(report)["failed_first"], [1])
-        self.check_what_is_left(report)
+        # A rank that leaves no word is known to be the first only if the launcher is slow to kill.
+        self.assertIn(standing(report)["failed_first"], [[1]] if cause else [[1], []])
+        self.assertEqual(standing(report)["culprits"], [1])
+        self.assertNotIn("slow", standing(report)["summary"])
+        self.check_what_is_left(report, [0, 2] if "leak" in checks else [0, 1, 2])
         self.assertEqual(standing(self.view("--collect")), standing(report))
         self.assertEqual(list(self.output.glob("*.state")), [])
         self.assertEqual(standing(self.view()), standing(report))
@@ -60,7 +63,7 @@ class Deaths(HangTest):
 
     @thorough
     def test_exit_without_finalize(self):
-        self.dies("exits", "died", "exit")
+        self.dies("exits", "died", "exit", checks=["no-finalize", "leak"])
 
     @thorough
     def test_fatal_error_handler(self):
@@ -71,7 +74,6 @@ class Deaths(HangTest):
     def test_batch_time_limit(self):
         self.prepare("killed")
         self.job.send_signal(signal.SIGTERM)
-        self.job.communicate(timeout=job.LIMIT)
         report = self.final_report()
         self.assertEqual({rank["end"] for rank in report["ranks"]}, {"died"})
         self.assertEqual(report["findings"], [])

@@ -1,7 +1,8 @@
 """Correct jobs that only look hung. Each is let go afterwards, and must end well."""
 
-from hung import HangTest, once, standing, stood
+from hung import HangTest, standing, stood
 from support import job
+from support.job import once
 
 
 class Slow(HangTest):

@@ -2,9 +2,9 @@
 
 import signal
 
-from hung import HangTest, findings, line_in, line_of, once, stood
+from hung import HangTest, findings, line_in, line_of, stood
 from support import job
-from support.job import own_lines
+from support.job import once, own_lines
 
 
 class Stalls(HangTest):
@@ -36,14 +36,14 @@ class Stalls(HangTest):
         self.output = states
         self.look_until(lambda report: [len(finding["ranks"]) for finding in report["findings"]]
                         == [9], "every rank to stall")
-        self.assertEqual(self.release()[1].count("[stall]"), 8)
+        self.assertEqual(self.release()[1].count("[stall]; see:"), 8)
 
     @once
     def test_a_stalled_rank_writes_its_state_through(self):
         for seconds, synced in ("0", False), ("0.2", True):
             self.output = self.folder / f"out{seconds}"
             (self.folder / "go").unlink(missing_ok=True)
-            self.launch("slow", "late_rank", preload=self.preload_with("hears_msync"),
+            self.launch("slow", "late_rank", preload=self.preload_with("hears_sync"),
                         MPIREQ_STALL=seconds)
             self.look_until(lambda report: stood(report, [0], 0.5), "rank 0 to stand")
             self.assertEqual("[stall]" in self.release()[1], synced)

@@ -1,4 +1,4 @@
-"""State files of layout 1: whole, cut short, half written and damaged."""
+"""State files of each layout: whole, cut short, half written and damaged."""
 
 import gzip
 import json
@@ -42,11 +42,19 @@ class States(job.JobTest):
         if second is not None:
             (self.output / "rank-1.sample.state").write_bytes(second)
 
-    def test_the_sample_opens_whole(self):
-        self.lay_out(STATES[1])
+    def test_each_sample_opens_whole(self):
+        for layout in 1, 2:
+            self.output = self.folder / str(layout)
+            self.check_sample(SAMPLE.with_name(f"layout-{layout}"))
+
+    def check_sample(self, sample):
+        self.output.mkdir()
+        for rank in 0, 1:
+            (self.output / f"rank-{rank}.sample.state").write_bytes(
+                gzip.decompress((sample / f"rank-{rank}.state.gz").read_bytes()))
         report = self.view("--collect")
         for rank in 0, 1:
-            expected = json.loads((SAMPLE / f"rank-{rank}.json").read_text())
+            expected = json.loads((sample / f"rank-{rank}.json").read_text())
             written = json.loads((self.output / f"rank-{rank}.sample.json").read_text())
             self.assertEqual(restricted(written, expected), expected, RENEW)
             self.assertNotIn("notes", written, RENEW)
@@ -113,8 +121,8 @@ class States(job.JobTest):
                     rank["requests"] for rank in self.view("--run", expected["run"])["ranks"]])
 
     def test_a_newer_layout_is_named(self):
-        self.lay_out(STATES[1][:8] + struct.pack("<I", 2) + STATES[1][12:])
-        self.assertIn("layout 2, from a newer mpireq", self.view()["unreadable"][0]["cause"])
+        self.lay_out(STATES[1][:8] + struct.pack("<I", 3) + STATES[1][12:])
+        self.assertIn("layout 3, from a newer mpireq", self.view()["unreadable"][0]["cause"])
 
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ import re
 import struct
 import termios
 
-from hung import HangTest, once
+from hung import HangTest
 from support import job
+from support.job import once
 
 
 @once

@@ -1,7 +1,5 @@
 """Runs the cases of the C++ headers on two ranks, with and without the library."""
 
-import shutil
-import unittest
 from pathlib import Path
 
 from flags import STRICT
@@ -66,9 +64,9 @@ class WithGcc(Cases):
         self.check_everything("g++")
 
 
-@unittest.skipUnless(shutil.which("clang++"), "needs clang++")
 class WithClang(Cases):
     def test_cases(self):
+        self.on_path("clang++")
         self.check_everything("clang++")
 
 

@@ -17,7 +17,7 @@ def shared_browser():
 class PageTest(ReportTest):
     def setUp(self):
         if not CHROMIUM:
-            self.skipTest("chromium is not on PATH")
+            self.missing("chromium")
         super().setUp()
         self.page = shared_browser()
 

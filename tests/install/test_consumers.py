@@ -20,6 +20,10 @@ class Consumers(InstallTest):
         self.assertEqual(self.kind_seen_by(build / "with_headers"), "absent")
         self.assertEqual(self.kind_seen_by(build / "with_headers", RUN), "isend")
 
+    def test_cxx_users_get_cxx20(self):
+        build = self.configure(f"-DCMAKE_PREFIX_PATH={self.install('my tools')}", "-DWITH_CXX=ON")
+        self.execute([CMAKE, "--build", build, "--target", "with_cxx"])
+
     def test_pkg_config(self):
         search = {"PKG_CONFIG_PATH": self.install("my tools") / "lib/pkgconfig"}
         for module, kind in ("mpireq", "isend"), ("mpireq-headers", "absent"):
@@ -32,7 +36,7 @@ class Consumers(InstallTest):
         """Fetches the last commit. Of the library, it checks the plan, and builds nothing."""
         head = self.execute(["git", "-C", TESTS.parent, "rev-parse", "HEAD"], None)
         if head.returncode != 0 or not (TESTS.parent / ".git").exists():
-            self.skipTest("the source is not a git checkout")
+            self.missing("a git checkout")
         build = self.configure(f"-DURL=file://{TESTS.parent}", f"-DCOMMIT={head.stdout.strip()}",
                                f"-DMPIREQ_MPI_COMPILERS={CC}")
         self.execute([CMAKE, "--build", build, "--target", "with_headers"])

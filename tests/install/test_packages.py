@@ -19,8 +19,7 @@ class Packages(InstallTest):
         self.assert_tracks(run)
 
     def test_deb(self):
-        if not shutil.which("dpkg-shlibdeps"):
-            self.skipTest("dpkg-dev is not installed")
+        self.on_path("dpkg-shlibdeps")
         package = self.pack("DEB", "*.deb")
         depends = self.execute(["dpkg-deb", "--field", package, "Depends"]).stdout
         self.assertIn("libdw", depends)

@@ -1,5 +1,6 @@
 """An MPI with no back end, with one built for another version, or without some routines."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class BackEndTest(PreloadedTest):
     def library_built_for(self, major_version):
         found = [path for path in BACK_ENDS.glob(f"{FAMILY}-*.so")
                  if major(path.name) == major_version]
-        if not found:
+        if not found or not (BACK_ENDS / f"{job.MPI}.so").exists():
             self.skipTest(f"this build has no back end for {FAMILY} {major_version}")
         return self.library_with(found)
 
@@ -53,12 +54,31 @@ class BackEndTest(PreloadedTest):
         self.preloaded(self.built(SOURCE), preload=self.library_built_for(major(job.MPI) - 1))
         self.assert_one_leak(places(SOURCE, "BLAME"))
 
-    def test_older_back_end_accuses_nobody_once_it_has_missed_a_call(self):
+    def test_older_back_end_takes_no_request_that_it_missed_for_stale(self):
         self.preloaded(self.built(SOURCE), "newest_routine",
                        preload=self.library_built_for(major(job.MPI) - 1))
-        view = self.view()
-        self.assertEqual(view["findings"], [])
-        self.assertIn("build mpireq with this MPI's mpicc", view["notes"][0]["text"])
+        self.assert_one_leak(places(SOURCE, "BLAME"))
+        self.assertIn("build mpireq with this MPI's mpicc", self.view()["notes"][0]["text"])
+
+    def test_older_back_end_checks_buffers(self):
+        source = job.TESTS / "cases/bug_send_buffer_reused.c"
+        found = []
+        for preload in [job.LIBRARY], self.library_built_for(major(job.MPI) - 1):
+            self.output = self.folder / f"out{len(found)}"
+            self.preloaded(self.built(source, "-w"), preload=preload, MPIREQ_CHECK=1)
+            found.append([(each["check"], each["count"]) for each in self.view()["findings"]])
+        self.assertEqual((found[1], found[1][0][0]), (found[0], "buffer-modified"))
+
+    def test_routines_choose_the_back_end_and_names_do_not(self):
+        fitting = BACK_ENDS / f"{job.MPI}.so"
+        others = set(BACK_ENDS.glob(f"{FAMILY}-*.so")) - {fitting}
+        if not others or not fitting.exists():
+            self.skipTest("this build has no two back ends to choose from")
+        library = self.library_with([])
+        (self.folder / f"lib/mpireq/{FAMILY}-0.1.so").symlink_to(fitting)
+        (self.folder / f"lib/mpireq/{job.MPI}.so").symlink_to(min(others))
+        done = self.preloaded(self.built(SOURCE), ranks=1, preload=library, LD_DEBUG="files")
+        self.assertEqual(set(re.findall(r"lib/mpireq/(\S+)\.so", done.stderr)), {f"{FAMILY}-0.1"})
 
     def test_newer_back_end(self):
         self.preloaded(self.built(SOURCE), "newest_routine",

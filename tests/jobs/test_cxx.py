@@ -34,9 +34,10 @@ class CxxTest(PreloadedTest):
 
     def test_boost(self):
         default = shutil.which("mpicc", path="/usr/bin")
-        if not (Path("/usr/include/boost/mpi.hpp").exists() and default
-                and Path(default).samefile(job.CC)):
-            self.skipTest("there is no Boost.MPI for this MPI")
+        if not (default and Path(default).samefile(job.CC)):
+            self.skipTest("Boost.MPI is built for the system's default MPI")
+        if not Path("/usr/include/boost/mpi.hpp").exists():
+            self.missing("Boost.MPI")
         libraries = ["-lboost_mpi", "-lboost_serialization"]
         self.preloaded(self.built(HERE / "boost.cpp", "-O0", *libraries))
         for made in self.check_no_error():

@@ -136,6 +136,16 @@ SCENARIO(survived) {
   truncated();
 }
 
+/* The last is an error, although its first byte is only a warning. */
+SCENARIO(bytes) {
+  if (rank == 0) MPI_Send(out, 4, MPI_BYTE, 1, 0, WORLD);
+  if (rank == 1) MPI_Recv(in, 4, MPI_UNSIGNED_CHAR, 0, 0, WORLD, IGNORE);
+  if (rank == 0) MPI_Send(out, 4, MPI_CHAR, 1, 1, WORLD);
+  if (rank == 1) MPI_Recv(in, 4, MPI_BYTE, MPI_ANY_SOURCE, 1, WORLD, IGNORE);
+  if (rank == 0) MPI_Send(out, 1, pair(1, MPI_BYTE, MPI_INT), 1, 2, WORLD);
+  if (rank == 1) MPI_Recv(in, 1, pair(1, MPI_CHAR, MPI_FLOAT), 0, 2, WORLD, IGNORE);
+}
+
 static void to_itself(MPI_Datatype sent, MPI_Datatype expected, int tag) {
   MPI_Sendrecv(out, 1, sent, 0, tag, in, 1, expected, 0, tag, MPI_COMM_WORLD, IGNORE);
 }

@@ -58,7 +58,16 @@ class Jobs(PreloadedTest):
 
     def test_a_mismatch_that_the_job_survives(self):
         self.assertEqual([each["check"] for each in self.found("survived")], ["type-mismatch"])
-        self.assertEqual(self.asks_for_room(), [True])
+        (finding,) = self.shown["findings"]
+        self.assertIn("the message was truncated", finding["details"][0])
+
+    def test_bytes_for_characters_are_a_warning(self):
+        self.assertCountEqual(
+            [(each["severity"], each["message"].split("sent as ")[1])
+             for each in self.found("bytes")],
+            [("warning", "MPI_BYTE was received as MPI_UNSIGNED_CHAR"),
+             ("warning", "MPI_CHAR was received as MPI_BYTE"),
+             ("error", "MPI_INT was received as MPI_FLOAT")])
 
     def test_a_killed_receiver_is_no_proof(self):
         self.assertEqual(self.found("killed", status=None), [])

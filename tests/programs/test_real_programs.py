@@ -1,10 +1,9 @@
-"""Unmodified programs from Debian keep their results, get no finding, and show their requests."""
+"""Unmodified programs keep their results, get no finding, and show their requests."""
 
 import re
-import shutil
 from pathlib import Path
 
-from support.job import CC, JobTest, launcher, main
+from support.job import CC, LAUNCHER, MPI, JobTest, launcher, main
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
@@ -12,9 +11,7 @@ MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 class RealPrograms(JobTest):
     def installed(self, name):
         """The program, if it is there and linked to the MPI under test."""
-        path = shutil.which(name)
-        if not path:
-            self.skipTest(f"{name} is not installed")
+        path = self.on_path(name)
         source = self.folder / "empty.c"
         source.write_text("#include <mpi.h>\nint main(void) { return MPI_Finalize(); }\n")
         ours = re.search(r"=> (\S*/libmpi\S+)", self.execute(["ldd", self.compile(source)]).stdout)
@@ -43,12 +40,26 @@ class RealPrograms(JobTest):
     def test_lammps(self):
         command = [self.installed("lmp"), "-in", MELT, "-log", "none"]
         if not MELT.exists():
-            self.skipTest("lammps-examples is not installed")
+            self.missing("lammps-examples")
         tables = [re.search(r"Step +Temp.*?\n(.*)Loop time", self.execute(job).stdout, re.DOTALL)[1]
                   for job in ([*launcher(2), *command], self.tracked(*command))]
         self.assertEqual(len(tables[0].splitlines()), 6)
         self.assertEqual(tables[1], tables[0])
         self.assert_clean("irecv")
+
+    def test_intel_benchmarks(self):
+        if "intel" not in MPI:
+            self.skipTest("they come with Intel MPI")
+        command = [Path(LAUNCHER).with_name("IMB-NBC"), "-msglog", "0:12", "-iter", "20"]
+        pattern = r"(?m)^# Benchmarking (\w+)|^ +(\d+) +(\d+) +\d+\.\d+"  # name, bytes, repetitions
+        bare = re.findall(pattern, self.execute([*launcher(2), *command]).stdout)
+        self.assertGreater(len(bare), 100)
+        for options in [], ["--check"]:
+            self.output = self.folder / f"out{len(options)}"
+            done = self.execute(self.tracked(*command, options=options))
+            self.assertEqual(re.findall(pattern, done.stdout), bare)
+            self.assertEqual([len(self.view()[key]) for key in ("jobs", "ranks")], [1, 2])
+            self.assert_clean("collective")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,8 @@ class PythonTest(PreloadedTest):
     def setUp(self):
         super().setUp()
         if mpi_of_mpi4py() != job.MPI:
-            self.skipTest(f"{PYTHON} has no mpi4py for {job.MPI}")
+            has_its_own = job.MPI.startswith(("openmpi", "mpich-5"))
+            (self.missing if has_its_own else self.skipTest)(f"an mpi4py for {job.MPI} in {PYTHON}")
 
     def test_sites_are_python_lines_with_their_callers(self):
         self.preloaded(*COMMAND, "sites")

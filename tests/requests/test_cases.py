@@ -50,6 +50,17 @@ class Cases(JobTest):
     def test_shared_handles(self):
         self.assert_correct("ok_shared_handles.c", [(6, 0, 6, 0, 0)] * 2)
 
+    def test_requests_of_each_kind_that_complete_at_once(self):
+        self.assert_correct("ok_proc_null_collectives.c", [(24, 0, 24, 0, 0)] * 2)
+
+    def test_stacks_past_the_limit_are_folded(self):
+        self.execute(self.tracked(self.compile(CASES / "grow_stacks.c"), 12_000, ranks=1))
+        run = self.view()
+        self.assertLessEqual(len(run["sites"]), 16_100)
+        self.assertEqual((run["findings"], run["ranks"][0]["requests"]["completed"]), ([], 12_000))
+        self.assertEqual(sum(site["calls"] for site in run["sites"]), 24_001)
+        self.assertIn("folded by their innermost frames", run["notes"][0]["text"])
+
     def test_start_swaps_the_handle(self):
         self.assert_correct("ok_start_swaps_handle.c", [(1, 4, 4, 1, 0), (0, 0, 0, 0, 0)])
 

@@ -5,9 +5,8 @@ import os
 import signal
 import sys
 import termios
-from pathlib import Path
 
-from support.job import LIMIT, RUN, JobTest, main
+from support.job import LIMIT, RUN, JobTest, is_running, main
 
 # Prints each signal that it gets with its sender, until SIGUSR2.
 LISTENER = [sys.executable, "-u", "-c", """
@@ -18,13 +17,6 @@ print("ready")
 while (got := signal.sigwaitinfo(wanted)).si_signo != signal.SIGUSR2:
     print(got.si_signo, got.si_pid)
 """]
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ")[-1][0] != "Z"
-    except OSError:
-        return False
 
 
 class Ending(JobTest):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -23,6 +24,15 @@ FC = os.environ.get("TEST_FC", "")
 LAUNCHER = os.environ.get("TEST_LAUNCHER", "")
 SANITIZER_OPTIONS = os.environ.get("TEST_SANITIZER_OPTIONS", "")  # empty in an ordinary build
 LIMIT = 120  # seconds, for any one command
+LIVE_STATES = Path(f"/dev/shm/mpireq-{os.geteuid()}")
+START_TIME = 1512  # where a state has the lowest byte of start_unix_ns
+IN_CI = bool(os.environ.get("CI"))
+
+# Hung ranks spin, so a slow test runs on each library only if it depends on the library.
+EVERYWHERE = os.environ.get("TEST_EVERYWHERE") == "1"
+SYSTEM = LAUNCHER.startswith("/usr/")
+thorough = unittest.skipUnless(EVERYWHERE or SYSTEM, "only on the system's MPIs")
+once = unittest.skipUnless(EVERYWHERE or (SYSTEM and not OPEN_MPI), "only on one MPI")
 
 
 def environment(**extra):
@@ -64,6 +74,13 @@ def descendants(pid):
     return found
 
 
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(") ")[-1][0] != "Z"
+    except OSError:
+        return False
+
+
 def kill_tree(process):
     if process.poll() is None:
         for pid in [*descendants(process.pid), process.pid]:
@@ -81,7 +98,27 @@ class JobTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory(prefix="mpireq-test-")
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        self.addCleanup(self.remove_live_states)
         self.output = self.folder / "out"
+
+    def remove_live_states(self):
+        for copy in self.folder.glob("*/rank-*.state"):
+            for path in LIVE_STATES.glob(".".join(copy.name.split(".")[:2]) + ".*"):
+                path.unlink(missing_ok=True)
+
+    def missing(self, what):
+        """For what a machine may lack, but CI must have."""
+        (self.fail if IN_CI else self.skipTest)(f"this test needs {what}")
+
+    def on_path(self, name):
+        return shutil.which(name) or self.missing(name)
+
+    def require_system_mpi4py(self):
+        if not (OPEN_MPI and SYSTEM):
+            self.skipTest("the system's mpi4py is for its Open MPI")
+        if self.execute(["/usr/bin/python3", "-c", "import mpi4py, numpy, pytest"],
+                        status=None).returncode != 0:
+            self.missing("mpi4py, numpy and pytest")
 
     def start(self, command, env=None, **options):
         options = {"cwd": self.folder, "stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
@@ -130,6 +167,15 @@ class JobTest(unittest.TestCase):
 
     def view(self, *options):
         return json.loads(self.execute([VIEW, "--format", "json", *options, self.output]).stdout)
+
+    def view_copies(self):
+        """As on another host, and after the ranks' death. A changed time hides the live states."""
+        with tempfile.TemporaryDirectory(dir=self.folder) as copies:
+            for path in self.output.glob("*.state"):
+                state = bytearray(path.read_bytes())
+                state[START_TIME] ^= 1
+                (Path(copies) / path.name).write_bytes(state)
+            return json.loads(self.execute([VIEW, "--format", "json", copies]).stdout)
 
     def wait_until(self, condition, what):
         deadline = time.monotonic() + LIMIT

@@ -10,6 +10,18 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   endif()
 endforeach()
 
+# MPIs that get no back end of their own, as at a site that has mpireq from a package.
+set(MPIREQ_TEST_MPIS
+    ""
+    CACHE STRING "Further MPIs to test, each as NAME=PREFIX with bin/mpicc, mpifort and mpirun")
+foreach(entry IN LISTS MPIREQ_TEST_MPIS)
+  string(REGEX MATCH "^([^=]+)=(.+)" entry "${entry}")
+  list(APPEND MPIREQ_TESTED_MPIS ${CMAKE_MATCH_1})
+  set(MPIREQ_MPI_${CMAKE_MATCH_1}_CC "${CMAKE_MATCH_2}/bin/mpicc")
+  set(MPIREQ_MPI_${CMAKE_MATCH_1}_FC "${CMAKE_MATCH_2}/bin/mpifort")
+  set(MPIREQ_MPI_${CMAKE_MATCH_1}_LAUNCHER "${CMAKE_MATCH_2}/bin/mpirun")
+endforeach()
+
 # mpireq_python_test(NAME SCRIPT [MPI name] [ARGS ...])
 # Runs a script that imports support.job. Exit status 77 means skipped.
 function(mpireq_python_test name script)

@@ -1,6 +1,6 @@
 mpireq_unit_test(
   tracker
-  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp
+  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp heap_test.cpp
           "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
   LIBRARIES mpireq_tracker)
 target_include_directories(tracker_test PRIVATE jumps)
@@ -20,4 +20,7 @@ mpireq_compile_by_folder(tracker_threads_test)
 target_compile_options(tracker_threads_test PRIVATE -fsanitize=thread)
 target_link_options(tracker_threads_test PRIVATE -fsanitize=thread)
 # Before version 13, g++'s runtime cannot start where the kernel randomises 32 bits of an address.
-set_tests_properties(tracker_threads PROPERTIES SKIP_REGULAR_EXPRESSION "unexpected memory mapping")
+if(NOT MPIREQ_REQUIRE_ALL)
+  set_tests_properties(tracker_threads PROPERTIES SKIP_REGULAR_EXPRESSION
+                                                  "unexpected memory mapping")
+endif()

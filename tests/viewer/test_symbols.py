@@ -60,9 +60,18 @@ class Symbols(JobTest):
                 self.launch()
                 self.assert_lines()
 
+    def test_any_bytes_in_the_path_of_the_program(self):
+        self.build()
+        for name in b"two\nlines", b"caf\xe9", b"back\\012slash", "caf\u00e9".encode():
+            with self.subTest(name):
+                self.program = self.program.rename(self.folder / os.fsdecode(name))
+                self.launch()
+                self.assert_lines()
+
     def test_cxx(self):
-        for compiler in filter(shutil.which, ("g++", "clang++")):
+        for compiler in "g++", "clang++":
             with self.subTest(compiler):
+                self.on_path(compiler)
                 self.build(source="leak.cpp", compiler=compiler)
                 self.launch()
                 self.assertEqual([frame["line"] for frame in self.stack()[:3]],

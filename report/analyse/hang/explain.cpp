@@ -23,7 +23,7 @@ RankList ranks_with(const Standing& standing, Role role) {
   return {ranks.begin(), ranks.end()};
 }
 
-void conclude(Standing& standing) {
+void conclude(Standing& standing, bool died_by_itself) {
   const Place& first = standing.places.front();
   const RankList waiting = ranks_with(standing, Role::waiting);
   if (first.role <= Role::holds_up) {
@@ -40,6 +40,10 @@ void conclude(Standing& standing) {
   } else if (first.role == Role::left_early) {
     standing.summary = subject(standing.culprits, "has", "have") +
                        " called MPI_Finalize while others wait; no deadlock is proven";
+  } else if (first.role == Role::holds_up && died_by_itself && !waiting.empty()) {
+    standing.summary =
+        fmt::format("{} for {} when the job died; which rank failed first is not known",
+                    subject(waiting, "was waiting", "were waiting"), name_ranks(standing.culprits));
   } else if (first.role == Role::holds_up) {
     standing.summary =
         fmt::format("{} up {}, and may only be slow", subject(standing.culprits, "holds", "hold"),
@@ -65,7 +69,7 @@ void explain_standing(Job& job) {
   });
   if (standing.failed_first.empty()) standing.summary.clear();
   standing.places = find_places(scene, standing);
-  conclude(standing);
+  conclude(standing, !job.ended && !job.running());
   if (job.ended) add_stalls(scene, job);
   if (!standing.deadlocked.empty()) add_deadlock(standing, job);
   job.standing = std::move(standing);

@@ -19,11 +19,8 @@ RankList numbers(const Ranks& ranks, const auto& wanted) {
   return result;
 }
 
-bool has_cause(const Rank& rank) { return !rank.report.end_cause.empty(); }
-
-bool is_outside(const Rank& rank) {
-  return std::ranges::all_of(
-      rank.report.threads, [](const format::Thread& thread) { return thread.state == "outside"; });
+bool ended_itself(const Rank& rank) {
+  return !rank.report.end_cause.empty() && !rank.report.end_forced;
 }
 
 std::string deed_of(const format::RankReport& report) {
@@ -42,11 +39,11 @@ Failure failed(const Job& job, const RankList& ranks) {
 Failure find_first_failure(const Job& job) {
   const Moments moments(job);
   Ranks unfinished;
-  Ranks dead;
+  Ranks dead;  // whose last sign of life was close to their end
   for (const Rank& rank : job.ranks) {
     if (rank.finalized()) continue;
     unfinished.push_back(&rank);
-    if (!rank.running()) dead.push_back(&rank);
+    if (!rank.running() && !rank.report.from_copy) dead.push_back(&rank);
   }
   if (dead.empty()) return {};
   const auto last_sign = [&](const Rank* rank) { return moments.last_sign_s(*rank); };
@@ -59,28 +56,25 @@ Failure find_first_failure(const Job& job) {
   Ranks early;
   std::ranges::copy_if(dead, std::back_inserter(early),
                        [&](const Rank* rank) { return last_sign(rank) <= first + doubt; });
-  if (job.ended && early.size() == unfinished.size()) return {};
+  if (job.ended && early.size() == dead.size() && last <= first + doubt) return {};
 
   // A rank that has a cause noted the time of its end; the others' is that of their last heartbeat.
   Ranks confessed;
   std::ranges::copy_if(early, std::back_inserter(confessed),
-                       [](const Rank* rank) { return has_cause(*rank); });
+                       [](const Rank* rank) { return ended_itself(*rank); });
   if (!confessed.empty()) {
     const std::string& cause = std::ranges::min(confessed, {}, last_sign)->report.end_cause;
     return failed(
         job, numbers(confessed, [&](const Rank& rank) { return rank.report.end_cause == cause; }));
   }
-  if (last > first + doubt && 2 * early.size() <= unfinished.size()) {
-    return failed(job, numbers(early, [](const Rank&) { return true; }));
-  }
-  if (job.ended || dead.size() < unfinished.size()) return {};
-  const bool all_read = std::ssize(job.ranks) == job.size;
-  if (dead.size() == 1 && all_read) return failed(job, {dead.front()->number()});
-  const RankList outside = numbers(early, is_outside);
-  if (outside.empty() || 2 * outside.size() > unfinished.size()) return {};
-  return {outside, fmt::format("{} died outside MPI while the others were in it: most likely the "
-                               "first to fail, unless the whole job was killed",
-                               name_ranks(outside))};
+  // Where a rank stood says nothing of why it died. Only the times can, and only if all are known.
+  const bool all_known =
+      std::ssize(job.ranks) == job.size && std::ranges::none_of(unfinished, [](const Rank* rank) {
+        return rank->report.from_copy && !rank->running();
+      });
+  const bool before_the_rest = last > first + doubt && 2 * early.size() <= unfinished.size();
+  if (!all_known || !(before_the_rest || unfinished.size() == 1)) return {};
+  return failed(job, numbers(early, [](const Rank&) { return true; }));
 }
 
 }  // namespace mpireq::analyse

@@ -12,6 +12,7 @@ namespace {
 
 using format::Channel;
 using matching::Lot;
+using matching::Truncations;
 using matching::Verdicts;
 using Lots = std::vector<Lot>;
 
@@ -43,9 +44,26 @@ void pair_in_order(Lots& sends, Lots& receives, Verdicts& verdicts) {
   }
 }
 
+using Posted = std::map<std::pair<std::int64_t, std::int64_t>, Lots>;  // by source and tag
+
+// Where the order is not known, any receive that fits may have taken a message.
+void note_possible_pairs(const Lots& sends, const Posted& posted, Truncations& truncations) {
+  for (const Lot& send : sends) {
+    for (const std::int64_t source : {send.rank->number(), format::any}) {
+      for (const std::int64_t tag : {send.channel->tag, format::any}) {
+        const auto receives = posted.find({source, tag});
+        if (send.batch.count == 0 || receives == posted.end()) continue;
+        for (const Lot& receive : receives->second) {
+          if (receive.batch.count > 0) truncations.note_pair(send, receive);
+        }
+      }
+    }
+  }
+}
+
 // Returns false if a fault may have stayed hidden for want of the order.
 bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives, Verdicts& verdicts) {
-  std::map<std::pair<std::int64_t, std::int64_t>, Lots> posted;
+  Posted posted;
   for (const Channel* channel : mailbox.receives) {
     const auto& batches = channel->batches;
     if (std::any_of(batches.begin(), batches.end(), [](auto& batch) { return batch.count > 0; })) {
@@ -60,6 +78,9 @@ bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives, Verd
                            posted.contains({sender->number(), format::any}) ||
                            posted.contains({format::any, format::any});
     if (exact != posted.end() && !wildcards) pair_in_order(lots, exact->second, verdicts);
+    if (verdicts.truncations.affects(receiver)) {
+      note_possible_pairs(lots, posted, verdicts.truncations);
+    }
     if (!sender->finalized()) continue;  // It might yet have cancelled the rest.
     for (Lot& lot : lots) {
       lot.batch.count -= std::min(lot.batch.doubtful, lot.batch.count);
@@ -121,6 +142,7 @@ void match_messages(Job& job) {
       add_rank(unordered.ranks, number);
     }
   }
+  verdicts.truncations.explain();
   for (Note* note : {&unrecorded, &unordered}) {
     if (!note->ranks.empty()) job.notes.push_back(std::move(*note));
   }

@@ -28,6 +28,13 @@ class Cursor {
   std::uint64_t used_ = 0;
 };
 
+bool is_byte_for(std::string_view byte, std::string_view other) {
+  constexpr std::string_view one_byte[] = {
+      "MPI_CHAR",   "MPI_SIGNED_CHAR", "MPI_UNSIGNED_CHAR", "MPI_INT8_T",   "MPI_UINT8_T",
+      "MPI_C_BOOL", "MPI_CXX_BOOL",    "MPI_CHARACTER",     "MPI_INTEGER1", "MPI_LOGICAL1"};
+  return byte == "MPI_BYTE" && std::ranges::count(one_byte, other) != 0;
+}
+
 }  // namespace
 
 std::optional<Difference> first_difference(const format::Signature& sent,
@@ -37,15 +44,20 @@ std::optional<Difference> first_difference(const format::Signature& sent,
   // Two periodic rows that agree for both periods together agree for ever (Fine and Wilf).
   const std::size_t steps = 2 * (sent.stretches.size() + received.stretches.size());
   std::uint64_t offset = 0;
+  std::optional<Difference> harmless;
   for (std::size_t step = 0; step < steps && offset < bytes; ++step) {
     if (left.fits_anything() || right.fits_anything()) break;
-    if (left.type() != right.type()) return Difference{left.type(), right.type(), offset};
+    if (is_byte_for(left.type(), right.type()) || is_byte_for(right.type(), left.type())) {
+      if (!harmless) harmless = {left.type(), right.type(), offset, true};
+    } else if (left.type() != right.type()) {
+      return Difference{left.type(), right.type(), offset};
+    }
     const std::uint64_t length = std::min({left.left(), right.left(), bytes - offset});
     left.advance(length);
     right.advance(length);
     offset += length;
   }
-  return std::nullopt;
+  return harmless;
 }
 
 }  // namespace mpireq::analyse::matching

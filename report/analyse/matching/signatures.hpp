@@ -13,10 +13,11 @@ struct Difference {
   std::string_view sent;
   std::string_view received;
   std::uint64_t offset = 0;  // in the message's bytes
+  bool harmless = false;     // MPI_BYTE against another type of one byte
 };
 
 // Where two signatures first disagree within `bytes`. MPI_PACKED agrees with anything, and so does
-// what is not known.
+// what is not known. A harmless difference counts only if there is no other.
 std::optional<Difference> first_difference(const format::Signature& sent,
                                            const format::Signature& received, std::uint64_t bytes);
 

@@ -59,6 +59,7 @@ class Judge {
 
   bool run() {
     if (!best_.place_all([&](auto send, auto receive) { return agree(send, receive); }) ||
+        !best_.place_all([&](auto send, auto receive) { return nearly_agree(send, receive); }) ||
         !best_.place_all(
             [&](auto send, auto receive) { return !doubtful(receive) || agree(send, receive); })) {
       return false;
@@ -87,6 +88,11 @@ class Judge {
   bool doubtful(std::size_t receive) const { return receives_[receive].batch.doubtful > 0; }
   bool agree(std::size_t send, std::size_t receive) const {
     return !difference(sends_[send], receives_[receive]);
+  }
+
+  bool nearly_agree(std::size_t send, std::size_t receive) const {
+    const auto found = difference(sends_[send], receives_[receive]);
+    return !found || (found->harmless && !doubtful(receive));
   }
 
   Assignment::Numbers some_fitting(std::size_t send) const {

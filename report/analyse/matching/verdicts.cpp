@@ -51,6 +51,7 @@ void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
                       const Rivals& rivals) {
   const auto sent_at = send.site();
   const auto received_at = receive.site();
+  truncations.note_pair(send, receive);
   const auto found = difference(send, receive);
   if (!found || !sent_at || !received_at) return;
   Finding finding = accuse(Check::type_mismatch, receive, *received_at, send, count);
@@ -59,6 +60,7 @@ void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
                          : fmt::format("at byte {} of a message, data", with_commas(found->offset));
   finding.message =
       fmt::format("{} sent as {} was received as {}", what, found->sent, found->received);
+  if (found->harmless) finding.severity = format::Severity::warning;
   if (found->sent == "MPI_BYTE" || found->received == "MPI_BYTE") {
     finding.hint = "MPI_BYTE matches only MPI_BYTE; use it on both sides or on neither";
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "report/analyse/matching/lot.hpp"
+#include "report/analyse/matching/truncations.hpp"
 #include "report/analyse/run.hpp"
 
 namespace mpireq::analyse::matching {
@@ -15,7 +16,9 @@ class Verdicts {
  public:
   using Rivals = std::vector<const Lot*>;
 
-  explicit Verdicts(Job& job) : job_(job) {}
+  explicit Verdicts(Job& job) : truncations(job), job_(job) {}
+
+  Truncations truncations;
 
   // Nothing if their types agree.
   void paired(const Lot& send, const Lot& receive, std::uint64_t count, const Rivals& rivals = {});

@@ -1,4 +1,4 @@
-/* Calls that MPI refuses on rank 1. */
+/* Calls that MPI refuses on rank 1, or on a rank that is alone. */
 #include <limits.h>
 
 #include "common.h"
@@ -38,6 +38,15 @@ SCENARIO(all_returned) {
   bad_rank();
   short_wait();
   short_waitall();
+}
+
+SCENARIO(bad_rank_alone) { SEND(size, 5, WORLD); }
+
+SCENARIO(bad_count_alone) { MPI_Send(out, -1, MPI_INT, 0, 5, WORLD); }
+
+SCENARIO(null_start_alone) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Start(&request);
 }
 
 int main(int argc, char** argv) {

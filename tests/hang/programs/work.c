@@ -31,6 +31,13 @@ SCENARIO(grows) {
   if (rank == 0) puts("done");
 }
 
+SCENARIO(grows_and_stays) {
+  exchange(1);
+  exchange(most);
+  be_slow();
+  if (rank == 0) puts("done");
+}
+
 static void await_other_rank(void) {
   fclose(fopen(rank == 0 ? "finalized-0" : "finalized-1", "w"));
   await_file(rank == 0 ? "finalized-1" : "finalized-0");
@@ -46,7 +53,7 @@ SCENARIO(grows_and_lingers) {
 SCENARIO(grows_under_limit) {
   const struct rlimit limit = {300000, 300000};
   setrlimit(RLIMIT_FSIZE, &limit);
-  grows();
+  grows_and_stays();
 }
 
 int main(int argc, char** argv) { return run_in_world(argv[1]); }

@@ -2,7 +2,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer C)
 
-find_package(MPI REQUIRED)
+if(WITH_CXX)
+  enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 14)
+endif()
+
+find_package(MPI REQUIRED COMPONENTS C)
 if(URL)
   include(FetchContent)
   FetchContent_Declare(mpireq GIT_REPOSITORY "${URL}" GIT_TAG "${COMMIT}")
@@ -13,6 +18,13 @@ endif()
 
 add_executable(with_headers kind.c)
 target_link_libraries(with_headers PRIVATE MPI::MPI_C mpireq::headers)
+
+if(WITH_CXX)
+  file(WRITE "${PROJECT_BINARY_DIR}/cxx.cpp" "#include <mpireq/request.hpp>\nint main() {}\n")
+  add_executable(with_cxx "${PROJECT_BINARY_DIR}/cxx.cpp")
+  target_compile_definitions(with_cxx PRIVATE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+  target_link_libraries(with_cxx PRIVATE MPI::MPI_C mpireq::headers)
+endif()
 
 # The unkind case: MPI is named first, and libraries that look unused are dropped.
 add_executable(with_library kind.c)

@@ -1,0 +1,93 @@
+#include "interpose/checks/no_finalize.hpp"
+
+#include <fmt/format.h>
+#include <gnu/libc-version.h>
+#include <sys/auxv.h>
+
+#include "interpose/checks/findings.hpp"
+#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/options.hpp"
+#include "interpose/track/ledger.hpp"
+
+namespace mpireq::checks {
+namespace {
+
+using track::Owner;
+
+constexpr track::Routine exit_routine{"exit", 0, 0};
+
+const track::Routine* start_routine = nullptr;
+state::Frame start_frame{};
+
+[[gnu::noinline]] track::Unwound whole_stack() {
+  track::ModuleCache modules;
+  return track::unwind(exit_routine, MPIREQ_CALLER, runtime::deepest_stack, modules);
+}
+
+// Those from the caller of exit() on. None after a return from main.
+std::span<const state::Frame> callers_of_exit(std::span<const state::Frame> frames) {
+  track::ModuleCache modules;
+  const auto module_at = [&](std::uintptr_t address) { return modules.frame(address + 1).module; };
+  const state::Module* runtime_modules[] = {module_at(runtime::bits(&gnu_get_libc_version)),
+                                            module_at(getauxval(AT_BASE))};
+  const auto in_runtime = [&](const state::Frame& frame) {
+    return std::ranges::count(runtime_modules, frame.module) != 0;
+  };
+  const auto first =
+      std::find_if_not(std::ranges::find_if(frames, in_runtime), frames.end(), in_runtime);
+  frames = {first, frames.end()};
+  return frames.size() > 1 ? frames : frames.first(0);  // the last is _start
+}
+
+// The call of exit() if there was one; else the last MPI call; else the one that started MPI.
+Accusation accuse_exit(std::span<const state::Frame> callers, const char* missing_call) {
+  const auto message = [&](const char* where) {
+    return fmt::format("the rank exited without {}{}", missing_call, where);
+  };
+  const std::size_t depth = runtime::options().stack_depth;
+  const track::Lane* lane = track::this_lane;
+  const state::Tally* last = lane ? lane->first_call->tally.get() : nullptr;
+  const bool in_python = !callers.empty() && track::owner(callers.front()) == Owner::mpi4py;
+  if (!callers.empty() && !in_python) {
+    return {Check::no_finalize,
+            &track::intern_site(exit_routine, callers.first(std::min(depth, callers.size())),
+                                callers.size() > depth),
+            message("")};
+  }
+  if (last && !last->site->internal) {
+    return {Check::no_finalize, last->site, message(", after this last MPI call")};
+  }
+  const bool has_line = track::owner(start_frame) == Owner::program;
+  return {Check::no_finalize,
+          &track::intern_site(*start_routine, {&start_frame, has_line ? 1U : 0U}, false),
+          message("")};
+}
+
+}  // namespace
+
+void remember_start(const track::Routine& routine, track::Caller caller) {
+  start_routine = &routine;
+  start_frame = track::ModuleCache().frame(caller.return_address);
+}
+
+bool is_handling_signal() {
+  const runtime::Discreet discreet;
+  return whole_stack().in_signal_handler;
+}
+
+bool check_exit(bool by_session) {
+  const runtime::Discreet discreet;
+  const track::Unwound stack = whole_stack();
+  const auto callers = callers_of_exit(stack.frames);
+  const auto is_of_mpi = [](const state::Frame& frame) {
+    return track::owner(frame) == Owner::mpi;
+  };
+  if (stack.in_signal_handler || std::ranges::any_of(callers, is_of_mpi) || !start_routine) {
+    return false;
+  }
+  track::drop_displaced_requests();
+  record(accuse_exit(callers, by_session ? "MPI_Session_finalize" : "MPI_Finalize"));
+  return true;
+}
+
+}  // namespace mpireq::checks

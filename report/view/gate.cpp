@@ -1,0 +1,65 @@
+#include "report/view/gate.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/analyse/words.hpp"
+#include "report/load/files.hpp"
+#include "report/symbolize/names.hpp"
+#include "report/view/terminal.hpp"
+
+namespace mpireq::view {
+namespace {
+
+// Empty if the rank was seen whole.
+std::string_view what_is_lacking(const analyse::Rank& rank) {
+  if (rank.running()) return "still running";
+  if (rank.report.incomplete) return "only partly recorded";
+  return rank.checked_at_end ? "" : "ended before the check for leaks";
+}
+
+std::vector<std::string> unseen_parts(const analyse::Run& run) {
+  std::vector<std::string> parts;
+  for (const analyse::Job& job : run.jobs) {
+    std::map<std::string_view, analyse::RankList> ranks;
+    if (!job.missing.empty()) ranks["missing"] = job.missing;
+    for (const auto* rank : job.selected_ranks()) {
+      ranks[what_is_lacking(*rank)].push_back(rank->number());
+    }
+    ranks.erase("");
+    const std::string of_job = run.jobs.size() > 1 ? " of job " + job.id : "";
+    for (const auto& [lack, numbers] : ranks) {
+      parts.push_back(fmt::format("{}{} {}", analyse::name_ranks(numbers), of_job, lack));
+    }
+  }
+  const auto files = std::ranges::count_if(run.unreadable, [](const analyse::Unreadable& file) {
+    return !file.is_older && load::is_rank_file(symbolize::base_name(file.path));
+  });
+  if (files > 0) parts.push_back(analyse::counted(files, "file") + " unreadable");
+  return parts;
+}
+
+}  // namespace
+
+bool passes_gate(const analyse::Run& run, const Options& options) {
+  if (options.run.empty() && !run.other_runs.empty()) {
+    complain(
+        fmt::format("--fail-on looked only at the newest run, {}; the folder has {}, for --run",
+                    run.id, analyse::counted(run.other_runs.size(), "other run")));
+  }
+  if (run.count_findings(format::Severity::error) != 0 ||
+      run.count_findings(*options.fail_on) != 0) {
+    return false;
+  }
+  const auto unseen = unseen_parts(run);
+  if (unseen.empty() || options.allow_incomplete) return true;
+  complain(
+      fmt::format("the run does not pass, as not all of it was seen: {}; --allow-incomplete "
+                  "lets it pass",
+                  fmt::join(unseen, "; ")));
+  return false;
+}
+
+}  // namespace mpireq::view

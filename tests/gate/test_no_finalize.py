@@ -1,0 +1,52 @@
+"""no-finalize, and the ways to end that are none. Most run alone, so no launcher has a say."""
+
+from support import job
+from support.job import TESTS, VIEW
+from support.preloaded import PreloadedTest, place_of, places
+
+ENDS = TESTS / "safety/ends.c"
+
+
+class NoFinalize(PreloadedTest):
+    def found(self):
+        return {(each["check"], each["severity"], place_of(each["stack"]))
+                for each in self.view()["findings"]}
+
+    def ending(self, scenario):
+        self.output = self.folder / scenario
+        self.execute([*self.inside(), self.built(ENDS, "-fno-optimize-sibling-calls"), scenario])
+        return self.found()
+
+    def test_return_from_main(self):
+        source = TESTS / "cases/bug_leak_without_finalize.c"
+        self.execute(self.tracked(self.built(source)), status=None)
+        self.assertEqual(self.found(), {("leak", "error", *places(source, "BLAME")),
+                                        ("no-finalize", "error", *places(source, "MPI_Barrier"))})
+        self.execute([VIEW, "--fail-on", "error", self.output], status=1)
+
+    def test_exit(self):
+        self.assertEqual(self.ending("calls_exit"),
+                         {("leak", "error", *places(ENDS, "left active")),
+                          ("no-finalize", "error", *places(ENDS, "exits here"))})
+        self.assertEqual(self.view()["pending"], [])
+        (self.folder / "known").write_text("leak:main\nno-finalize:main\n")
+        self.execute([VIEW, "--fail-on", "warning", "--suppressions", "known", self.output])
+
+    def test_with_no_other_call(self):
+        self.assertEqual(self.ending("returns_at_once"),
+                         {("no-finalize", "error", *places(ENDS, "starts here"))})
+
+    def test_late_finalize(self):
+        for scenario in "finalizes_at_exit", "finalizes_in_a_destructor":
+            self.assertEqual(self.ending(scenario), set())
+            self.assertEqual(self.view()["ranks"][0]["end"], "finalized")
+
+    def test_an_end_that_is_not_the_ranks_choice_is_no_finding_and_no_pass(self):
+        for scenario in "exits_on_a_signal", "vanishes":
+            self.assertEqual(self.ending(scenario), set())
+            shown = self.execute([VIEW, "--fail-on", "error", self.output], status=1)
+            self.assertIn("rank 0 ended before the check for leaks", shown.stderr)
+            self.assertNotIn("no findings", shown.stdout)
+
+
+job.main()
