@@ -6,9 +6,10 @@ library_packages=(libunwind-dev libdw-dev libfmt-dev
 build_packages=(g++ cmake ninja-build pkg-config python3 "${library_packages[@]}")
 # Open MPI's launcher does not start without ssh, even on one host.
 open_mpi_packages=(openmpi-bin libopenmpi-dev openssh-client)
-test_packages=("${build_packages[@]}" "${open_mpi_packages[@]}" mpich libmpich-dev libgtest-dev
+mpich_packages=(mpich libmpich-dev)
+test_packages=("${build_packages[@]}" "${open_mpi_packages[@]}" "${mpich_packages[@]}" libgtest-dev
   gfortran clang git file dpkg-dev man-db netpipe-mpich2 lammps lammps-examples python3-mpi4py
-  libboost-mpi-dev)
+  python3-numpy python3-pytest libboost-mpi-dev valgrind btrfs-progs)
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libperl-critic-perl)
 
 # Ubuntu's Chromium is a snap, which apt cannot always install; there the browser tests are skipped.
@@ -43,6 +44,30 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
     --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
 }
+
+# Environments from conda-forge lie outside the checkout, and are kept from one run to the next.
+environments=${XDG_CACHE_HOME:-${HOME:-/var/tmp}/.cache}/mpireq-ci
+
+# conda_environment NAME PACKAGE...
+conda_environment() {
+  local prefix=$environments/$1
+  [[ -f $prefix/complete ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "micromamba is not on PATH, and is needed to install ${*:2} from conda-forge" >&2
+    return 1
+  fi
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --root-prefix "$environments/packages" --prefix "$prefix" \
+    --override-channels --channel conda-forge "${@:2}"
+  touch "$prefix/complete"
+}
+
+install_newer_mpis() {
+  conda_environment mpich-5 mpich=5 mpi4py python=3.12
+  conda_environment openmpi-5 openmpi=5 mpi4py python=3.13
+}
+all_compilers="mpicc.mpich;mpicc.openmpi;$environments/mpich-5/bin/mpicc"
+all_compilers+=";$environments/mpich-5/bin/mpicc_abi;$environments/openmpi-5/bin/mpicc"
 
 # build FOLDER [CMAKE OPTION...]. A folder that is already configured keeps its generator.
 build() {
