@@ -4,6 +4,7 @@
 
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "interpose/check_mode/mutex.hpp"
 #include "interpose/mpi/intercept.hpp"
@@ -39,8 +40,30 @@ inline const MPI_Status* unless_ignored(const MPI_Status* status) {
   return status == MPI_STATUS_IGNORE || status == MPI_STATUSES_IGNORE ? nullptr : status;
 }
 
-// The thread is about to call longjmp from within a call.
-void notice_jump();
+// A part of a call that a longjmp, as from an error handler, would skip. The jump may as well stay
+// within the handler, so the call must still be able to go on.
+class JumpListener {
+ public:
+  JumpListener() : outer_(std::exchange(innermost, this)) {}
+  JumpListener(const JumpListener&) = delete;
+  JumpListener& operator=(const JumpListener&) = delete;
+
+  // The thread is about to call longjmp from within a call.
+  static void notify_all() {
+    for (auto* each = std::exchange(innermost, nullptr); each; each = each->outer_) {
+      each->before_jump();
+    }
+  }
+
+ protected:
+  ~JumpListener() { innermost = outer_; }
+
+ private:
+  virtual void before_jump() = 0;
+
+  static inline constinit thread_local JumpListener* innermost = nullptr;
+  JumpListener* outer_;
+};
 
 // Once, after MPI has started and before any call is tracked.
 void install(const front::Front& front);

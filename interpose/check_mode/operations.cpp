@@ -66,6 +66,23 @@ bool completes_one_sided(const Routine& routine) {
          name == "MPI_Win_fence" || name == "MPI_Win_complete";
 }
 
+// MPI may have refused the operation.
+class Posting final : JumpListener {
+ public:
+  explicit Posting(Request& request) : request_(request) {}
+
+ private:
+  void before_jump() override {
+    guarded([&] {
+      message_cancelling(request_.message);
+      const std::lock_guard lock(mutex);
+      forget_buffers(request_);
+    });
+  }
+
+  Request& request_;
+};
+
 // Calls before(request), MPI and after(request, result). A blocking call has a record too.
 template <class Arguments, class Before, class After>
 int post(Call& call, const Arguments& arguments, Forward forward, Before before, After after) {
@@ -81,7 +98,11 @@ int post(Call& call, const Arguments& arguments, Forward forward, Before before,
     call.routine.persistent() ? keep_buffers(call, *request) : watch_buffers(call, *request);
   });
   if (!request) return forward();
-  const int result = mpi::call_or(forward, [&] {
+  const auto listening = [&] {
+    const Posting posting(*request);
+    return forward();
+  };
+  const int result = mpi::call_or(listening, [&] {
     after(*request, MPI_ERR_OTHER);
     discard(*request);
   });

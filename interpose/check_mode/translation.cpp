@@ -54,7 +54,7 @@ bool tracker_knows(MPI_Request value) {
 }  // namespace
 
 Translation::Translation(const Call& call, MPI_Request* given, std::optional<int> count)
-    : call_(call), outer_(innermost), given_(given), is_array_(count.has_value()), handles_(given) {
+    : call_(call), given_(given), is_array_(count.has_value()), handles_(given) {
   const std::size_t size = given ? std::max(count.value_or(1), 0) : 0;
   guarded([&] {
     if (size == 0 || mpi::gave_up) return;
@@ -68,7 +68,6 @@ Translation::Translation(const Call& call, MPI_Request* given, std::optional<int
   });
   for (std::size_t index = size_; index < size; ++index) remove_token(given[index]);
   if (call.outputs && is_array_) call.outputs->handles = handles_;
-  innermost = this;
   // Without the tool, MPI may well have taken a stale handle for that of a complete request.
   for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
     if (slots_[index].fault != Fault::stale) continue;
@@ -77,7 +76,6 @@ Translation::Translation(const Call& call, MPI_Request* given, std::optional<int
 }
 
 Translation::~Translation() {
-  innermost = outer_;
   if (call_.outputs && is_array_) call_.outputs->handles = given_;
   for (std::size_t index = 0; any_fault_ && index < size_; ++index) {
     if (slots_[index].fault == Fault::stale && handles_[index] != MPI_REQUEST_NULL) {
@@ -157,17 +155,13 @@ void Translation::write_back() {
 }
 
 void Translation::before_jump() {
-  for (Translation* each = std::exchange(innermost, nullptr); each; each = each->outer_) {
-    if (!each->call_.routine.is(trait::completes)) continue;
-    guarded([&] {
-      for (std::size_t index = 0; index < each->size_; ++index) {
-        if (Request* request = each->request(index)) ended(each->call_, *request, Ending::unknown);
-      }
-    });
-    each->write_back();
-  }
+  if (!call_.routine.is(trait::completes)) return;
+  guarded([&] {
+    for (std::size_t index = 0; index < size_; ++index) {
+      if (Request* each = request(index)) ended(call_, *each, Ending::unknown);
+    }
+  });
+  write_back();
 }
-
-void notice_jump() { Translation::before_jump(); }
 
 }  // namespace mpireq::check_mode

@@ -27,7 +27,7 @@ class Scratch {
 //
 // Once the layer has given up, it needs no lock and no memory: each token that the program passes
 // is replaced for good, in its variable, by MPI's own handle. size() is then 0.
-class Translation {
+class Translation final : JumpListener {
  public:
   // Reports stale handles, and those that occur twice.
   Translation(const Call& call, MPI_Request* given, std::optional<int> count);
@@ -44,9 +44,6 @@ class Translation {
   // Shows the program what MPI has done to the handles, and retires the requests that are gone.
   void write_back();
 
-  // For the thread's translations that are under way, since longjmp runs no destructor.
-  static void before_jump();
-
  private:
   enum class Fault : std::uint8_t { none, stale, repeated };
   struct Slot {
@@ -57,10 +54,9 @@ class Translation {
   void look_up(std::size_t index, MPI_Request value, std::uint64_t serial);
   void clear_repeats(MPI_Request value) const;
 
-  static inline constinit thread_local Translation* innermost = nullptr;
+  void before_jump() override;
 
   const Call& call_;
-  Translation* outer_;
   MPI_Request* given_;
   std::size_t size_ = 0;
   bool is_array_;

@@ -15,10 +15,14 @@ namespace {
 
 struct Finding : state::FindingWithError, track::Interned {};
 
-constexpr int most_findings = 2'000;
+constexpr int most_findings = 2'000;  // of each severity, so that no warning crowds out an error
 
 track::InternTable<Finding, 10> findings;
-std::atomic<int> finding_count;
+std::atomic<int>& count_of(Severity severity) {
+  static std::atomic<int> errors;
+  static std::atomic<int> warnings;
+  return severity == Severity::error ? errors : warnings;
+}
 
 // MPI may well crash on what was found, so the first few errors are saved before it gets the call.
 constexpr int most_saved_at_once = 16;
@@ -42,7 +46,7 @@ void remember_misuse(Finding& finding) {
 }
 
 Finding* make_finding(const Accusation& accusation) {
-  ++finding_count;
+  ++count_of(accusation.severity);
   auto* finding = track::arena.allocate<Finding>();
   finding->check = accusation.check;
   finding->site = accusation.site;
@@ -77,9 +81,13 @@ state::Finding* record(const Accusation& accusation) {
   if (accusation.site->internal) return nullptr;
   std::uint64_t key = runtime::hash(accusation.check, accusation.site);
   for (const auto& related : accusation.related) key = runtime::hash(key, related.site);
-  if (finding_count >= most_findings && !findings.find(key)) {
-    track::note(fmt::format(
-        "the limit of {} different findings was reached: later ones are dropped", most_findings));
+  if (count_of(accusation.severity) >= most_findings && !findings.find(key)) {
+    track::note(fmt::format("the limit of {} different {}s was reached: later ones are dropped",
+                            most_findings, format::name(accusation.severity)));
+    // Those that were kept may all be suppressed, and the run must not pass then.
+    if (accusation.severity == Severity::error) {
+      track::header->incomplete.atomic().fetch_or(state::unseen::other_calls);
+    }
     return nullptr;
   }
   Finding& finding = findings.intern(key, [&] { return make_finding(accusation); });

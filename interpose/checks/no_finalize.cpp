@@ -82,12 +82,12 @@ bool check_exit(bool by_session) {
   const auto is_of_mpi = [](const state::Frame& frame) {
     return track::owner(frame) == Owner::mpi;
   };
-  if (stack.in_signal_handler || std::ranges::any_of(callers, is_of_mpi) || !start_routine) {
+  if (stack.in_signal_handler || (!callers.empty() && is_of_mpi(callers[0])) || !start_routine) {
     return false;
   }
   track::drop_displaced_requests();
   record(accuse_exit(callers, by_session ? "MPI_Session_finalize" : "MPI_Finalize"));
-  return true;
+  return std::ranges::none_of(callers, is_of_mpi);  // An error handler may tell of another's death.
 }
 
 }  // namespace mpireq::checks

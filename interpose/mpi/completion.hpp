@@ -8,21 +8,6 @@
 
 namespace mpireq::mpi {
 
-// Returns call(). If an exception leaves it instead, as from an error handler, runs unwound().
-template <class Call, class Unwound>
-int call_or(Call call, Unwound unwound) {
-  struct Guard {
-    Unwound unwound;
-    bool returned = false;
-    ~Guard() {
-      if (!returned) guarded(unwound);
-    }
-  } guard{unwound};
-  const int result = call();
-  guard.returned = true;
-  return result;
-}
-
 enum class Outcome : std::uint8_t { not_yet, completed, none_active };
 
 // judge(call, watch, ticks) gives the outcome of a call that succeeded; call() is its timed record.
@@ -37,6 +22,8 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
     if (arguments.count) {
       call->outputs = {arguments.handles, arguments.statuses, arguments.index, arguments.outcount,
                        arguments.indices};
+    } else {
+      call->outputs.handles = nullptr;
     }
   };
   const auto watched = [&] {

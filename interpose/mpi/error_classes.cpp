@@ -52,11 +52,14 @@ void learn_error_classes() {
   texts_fit = ask_text(MPI_ERR_TRUNCATE).find("truncat") != std::string::npos;
 }
 
-std::string describe_error_class(int error_class) {
+std::string describe_error_class(int error_class, bool fatal) {
   const std::size_t index =
       std::ranges::find(error_classes, error_class, &ErrorClass::number) - error_classes;
   // One that the program or a newer library has added.
-  if (index >= error_texts.size()) return ask_text(error_class);
+  if (index >= error_texts.size()) {
+    return fatal ? fmt::format("error code {}, which is not one of MPI's", error_class)
+                 : ask_text(error_class);
+  }
   const std::string_view name = error_classes[index].name;
   const std::string& text = error_texts[index];
   return text.empty() || !texts_fit ? std::string(name) : fmt::format("{}: {}", name, text);

@@ -9,8 +9,9 @@ namespace mpireq::mpi {
 // Once MPI has started. It may not be asked any more while it is ending the job.
 void learn_error_classes();
 
-// "MPI_ERR_COUNT: Invalid count argument".
-std::string describe_error_class(int error_class);
+// "MPI_ERR_COUNT: Invalid count argument". A `fatal` one may be any number that a callback
+// returned.
+std::string describe_error_class(int error_class, bool fatal);
 
 // The class whose words a message of the library's begins with, or MPI_ERR_UNKNOWN.
 int error_class_in(std::string_view message);

@@ -7,6 +7,7 @@
 #include "interpose/mpi/failed_requests.hpp"
 #include "interpose/mpi/library.hpp"
 #include "interpose/mpi/objects.hpp"
+#include "interpose/track/rank_files.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -73,7 +74,7 @@ bool add_to_misuse(const track::Tally& tally, int error_class, bool fatal) {
   if (fatal || misuse->mpi_error[0] == '\0') {
     track::assign(misuse->mpi_error,
                   fmt::format("MPI refused the call{} ({})", fatal ? ", and ended the job" : "",
-                              describe_error_class(error_class)));
+                              describe_error_class(error_class, fatal)));
   }
   return true;
 }
@@ -95,7 +96,7 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
             ? "a request failed, most likely because its message was truncated"
             : "one of these receives failed, most likely because its message was truncated";
   }
-  const std::string of_mpi = describe_error_class(error_class);
+  const std::string of_mpi = describe_error_class(error_class, fatal);
   cause.text = cause.text.empty() ? of_mpi : fmt::format("{} ({})", cause.text, of_mpi);
   Accusation accusation{checks::Check::mpi_error, tally.site,
                         fmt::format("{} failed{}: {}", tally.where().called->name,
@@ -130,12 +131,26 @@ void uncount_collective(track::Tally& tally, int error_class) {
   tally.last[0].tag = state::absent;
 }
 
-}  // namespace
-
-void call_failed(const track::Call& call, int code) {
-  for (const track::Memo& memo : call.site_tally().memo) {
+void doubt_message_counts(const track::Tally& tally) {
+  for (const track::Memo& memo : tally.memo) {
     if (memo.traffic) memo.traffic->inexact = 1;
   }
+}
+
+}  // namespace
+
+void call_abandoned(const track::Call& call) {
+  const track::Tally& tally = call.site_tally();
+  doubt_message_counts(tally);
+  // Later collectives are paired by their numbers, and so are the communicators that they make.
+  if (!tally.counted || !tally.where().called->is(trait::collective)) return;
+  track::admit_blindness(
+      fmt::format("{} was left by a jump or an exception", tally.where().called->name),
+      state::unseen::other_calls);
+}
+
+void call_failed(const track::Call& call, int code) {
+  doubt_message_counts(call.site_tally());
   int error_class = code;
   real.Error_class(code, &error_class);
   uncount_collective(call.site_tally(), error_class);
@@ -161,6 +176,7 @@ void call_is_fatal(int error_class) {
   track::header->end = state::End::mpi_error;
   if (call) accuse_each(*call, error_class, true);
   checks::save_state_now();
+  track::say_unsaved_findings();
 }
 
 }  // namespace mpireq::mpi

@@ -9,6 +9,9 @@ namespace mpireq::mpi {
 // After MPI returned `code`.
 [[gnu::cold]] void call_failed(const track::Call& call, int code);
 
+// An exception or a longjmp is leaving the call, so whether MPI accepted it is never known.
+[[gnu::cold]] void call_abandoned(const track::Call& call);
+
 // MPI said that all went well, yet left the handle as it was.
 void request_failed_silently(const track::Tally& by, const track::Request& request);
 

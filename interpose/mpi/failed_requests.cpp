@@ -63,7 +63,8 @@ std::vector<FailedRequest> last_before_stop(const track::Call& call, int error_c
 std::vector<FailedRequest> failed_requests(const track::Call& call, int error_class) {
   const track::Routine& routine = *call.site_tally().where().called;
   const track::CompletionOutputs& outputs = call.outputs;
-  if (!routine.is(state::trait::completes) || call.awaited_count == 0) return {};
+  if (!routine.is(state::trait::completes) || call.awaited_count == 0 || !outputs.handles)
+    return {};
   const bool in_statuses = error_class == MPI_ERR_IN_STATUS && !outputs.index;
   if (in_statuses && outputs.statuses != MPI_STATUSES_IGNORE) return by_statuses(call);
   if (call_with_only_failures == call.site_tally().lane->calls) {

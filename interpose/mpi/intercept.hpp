@@ -42,6 +42,21 @@ void guarded(Work work) {
   }
 }
 
+// Returns call(). If an exception leaves it instead, as from an error handler, runs unwound().
+template <class Call, class Unwound>
+int call_or(Call call, Unwound unwound) {
+  struct Guard {
+    Unwound unwound;
+    bool returned = false;
+    ~Guard() {
+      if (!returned) guarded(unwound);
+    }
+  } guard{unwound};
+  const int result = call();
+  guard.returned = true;
+  return result;
+}
+
 // A wrapper returns through this, since its frame must outlast a call that it hands on.
 inline int keeping_frame(int result) {
   asm volatile("" : "+r"(result));
@@ -80,7 +95,7 @@ int intercept_any_result(const Routine& routine, From from, Before before, Call 
     return forward();
   }
   scope.begin();
-  const int result = forward();
+  const int result = call_or(forward, [call = &scope.call] { call_abandoned(*call); });
   scope.end();
   guarded([&] { after(scope, result); });
   scope.count_progress();

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -80,12 +81,14 @@ void start_tracking(Start& start) {
   const std::lock_guard lock(mutex);
   const bool was_open = world_is_open();
   world_opened(session);
-  reported = false;  // A session may follow MPI_Finalize. Its report then replaces the first.
+  // A session may follow MPI_Finalize.
+  if (std::exchange(reported, false)) track::withdraw_report();
   if (!header) open_state(session != nullptr);
   if (session) header->thread_level = 3;
   if (!session) register_predefined_communicators();
   if (was_open) return;
   header->end = End::running;
+  header->finalizing = 0;
   checks::remember_start(start.routine, start.caller);
   checks::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
   route(Routed::everything);
@@ -110,7 +113,14 @@ void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   track::leave_out_of_times(shutdown_ticks);
   track::update_times();
   header->end = End::finalized;
-  if (for_good || exiting) report();
+  for_good || exiting ? report() : track::update_state_files(false);
+}
+
+void after_all_destructors(int /*status*/, void* /*unused*/) {
+  if (header->end != End::exit_called || reported) return;
+  guarded([] {
+    if (!track::say_unsaved_findings() && !header->end_forced) track::point_to_findings();
+  });
 }
 
 [[gnu::destructor]] void at_exit() {
@@ -127,12 +137,16 @@ void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   }
   track::update_times();
   checks::save_state_now();
+  on_exit(after_all_destructors, nullptr);
 }
 
 void before_longjmp() {
   if (!track::this_lane || track::this_lane->first_call->busy == 0) return;
+  for (const track::Call* call = track::this_lane->first_call; call; call = call->next()) {
+    if (call->under_way()) guarded([&] { call_abandoned(*call); });
+  }
   track::this_lane->notice_jump();
-  check_mode::notice_jump();
+  check_mode::JumpListener::notify_all();
 }
 
 }  // namespace
@@ -189,6 +203,7 @@ int abort_job(const Routine& routine, Caller caller, Lifecycle arguments, Forwar
   };
   const auto save_and_forward = [&] {
     checks::save_state_now();
+    guarded(track::say_unsaved_findings);
     return forward();
   };
   return intercept(routine, caller, before, save_and_forward, [](Scope&) {});

@@ -28,7 +28,8 @@ struct Call : state::Call {
     std::uint64_t began, ended;
   } timing{};
 
-  // Of a completing call that takes an array, for an error that MPI does not return from.
+  // Of a completing call, for an error that MPI does not return from. No `handles` unless it takes
+  // an array.
   CompletionOutputs outputs;
 
   std::uintptr_t frame() const { return busy & ~maybe_left; }  // the wrapper's

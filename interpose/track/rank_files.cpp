@@ -171,9 +171,6 @@ void write_final_report() {
   format::RankReport report;
   try {
     report = format::read_state(arena.segments(), true);
-    if (std::exchange(files.reported, false)) {
-      unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
-    }
     // The slash follows a link, which the user may well name as the output folder.
     files.reported = write_report(files.output + '/', report);
   } catch (const std::bad_alloc&) {
@@ -188,10 +185,28 @@ void write_final_report() {
   files.state.remove();
   files.second_state.remove();
   remove_live_state();
-  // Around a launcher, mpireq-run shows the whole summary.
-  if (runtime::options().run.empty() && !report.findings.empty()) {
-    runtime::say_once_per_host("findings", "there are findings; see: " + view_command());
-  }
+  if (!report.findings.empty()) point_to_findings();
+}
+
+void withdraw_report() {
+  if (!std::exchange(files.reported, false)) return;
+  files.state.create(fmt::format("{}/{}.state", files.state_folder, files.stem));
+  files.tried_second = false;
+  header->end = state::End::running;
+  update_state_files(false);
+  unlink(fmt::format("{}/{}.json", files.output, files.stem).c_str());
+}
+
+bool say_unsaved_findings() {
+  if (files.state.exists() || files.second_state.exists()) return false;
+  const runtime::Discreet discreet;
+  say_findings(format::read_state(arena.segments(), false));
+  return true;
+}
+
+void point_to_findings() {
+  if (!runtime::options().run.empty()) return;
+  runtime::say_once_per_host("findings", "there are findings; see: " + view_command());
 }
 
 void write_snapshot() {

@@ -24,6 +24,14 @@ bool take_turn(const char* topic, int most);
 // keeps the state. Says what the user would not otherwise learn of the findings.
 void write_final_report();
 
+// MPI is in use again: a state takes the report's place.
+void withdraw_report();
+
+// For a rank that is ending. Prints its findings if it has no file, and says whether that is so.
+bool say_unsaved_findings();
+// Unless mpireq-run is around the launcher, and shows them all.
+void point_to_findings();
+
 // Writes the report so far into a folder of its own, snapshot-N, and leaves the state as it is.
 void write_snapshot();
 

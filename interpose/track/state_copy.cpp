@@ -77,6 +77,7 @@ void StateCopy::sync() const {
 void StateCopy::remove() {
   if (file_.is_open_as(descriptor_)) close(descriptor_);
   descriptor_ = -1;
+  hashes_.clear();
   file_.remove();
 }
 

@@ -60,11 +60,13 @@ std::string tally(std::size_t errors, std::size_t warnings) {
 
 std::string_view failure_of(const Job& job) {
   const auto ranks = job.selected_ranks();
-  const auto is_dead = [](const auto* rank) { return !rank->finalized() && !rank->running(); };
+  const auto is_dead = [](const auto* rank) { return !rank->checked_at_end && !rank->running(); };
+  const auto is_partial = [](const auto* rank) { return rank->report.incomplete; };
   if (job.exit_status != 0 || std::ranges::any_of(ranks, is_dead)) {
     return job.ended ? "the job was ended" : "the job failed";
   }
-  return job.missing.empty() ? "" : "the job was not seen whole";
+  const bool whole = job.missing.empty() && std::ranges::none_of(ranks, is_partial);
+  return whole ? "" : "the job was not seen whole";
 }
 
 Answer is_anything_wrong(const Job& job) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "report/analyse/words.hpp"
@@ -41,6 +42,20 @@ std::vector<std::string> unseen_parts(const analyse::Run& run) {
   return parts;
 }
 
+// mpireq-run leaves its marker behind if no rank reported, or if it was killed.
+void add_later_empty_runs(const analyse::Run& run, std::vector<std::string>& parts) {
+  for (const auto& entry : std::filesystem::directory_iterator(run.folder)) {
+    const std::string stem = entry.path().stem();
+    if (entry.path().extension() != ".started" || !stem.starts_with('.')) continue;
+    const std::string id = stem.substr(1);
+    const auto marker = symbolize::regular_file(entry.path());
+    if (marker && marker->modified_unix_ns > run.start_unix_ns && id != run.id &&
+        std::ranges::count(run.other_runs, id) == 0) {
+      parts.push_back(fmt::format("no rank reported in the later run {}", id));
+    }
+  }
+}
+
 }  // namespace
 
 bool passes_gate(const analyse::Run& run, const Options& options) {
@@ -53,7 +68,8 @@ bool passes_gate(const analyse::Run& run, const Options& options) {
       run.count_findings(*options.fail_on) != 0) {
     return false;
   }
-  const auto unseen = unseen_parts(run);
+  auto unseen = unseen_parts(run);
+  if (options.run.empty()) add_later_empty_runs(run, unseen);
   if (unseen.empty() || options.allow_incomplete) return true;
   complain(
       fmt::format("the run does not pass, as not all of it was seen: {}; --allow-incomplete "

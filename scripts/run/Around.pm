@@ -2,6 +2,7 @@
 package Around;
 use v5.26;
 use warnings;
+use Fcntl ();
 use POSIX ();
 use Environment ();
 use Forwarding ();
@@ -43,12 +44,13 @@ sub default_folder {
     my $folder = Options::read_path($name);
     my ($problem) = Environment::try_folder($folder) or return $folder;
     $folder = Options::read_path(($ENV{TMPDIR} || '/tmp') . "/$name");
-    mkdir $folder or refuse($problem);
+    mkdir $folder or refuse("$problem; choose a folder with -o");
     $tell->("$problem; using '$folder', which other hosts may not share: choose one with -o");
     return $folder;
 }
 
-# The viewer takes an unreadable file for this run's if it is newer than this one.
+# The viewer takes an unreadable file for this run's if it is newer than this one. It stays if no
+# rank reports, so that a gate does not pass the run before.
 sub mark_start {
     my $path = "$ENV{MPIREQ_OUTPUT}/.$ENV{MPIREQ_RUN}.started";
     my $file = POSIX::open($path, POSIX::O_CREAT | POSIX::O_EXCL | POSIX::O_WRONLY, oct 644);
@@ -56,17 +58,40 @@ sub mark_start {
     return $path;
 }
 
+# A command may call mpireq-run itself. Such a run has an id of its own, and notes it in the marker
+# of the outer one, which must judge it too.
+sub announce_inner_run {
+    my ($folder, $run) = @_;
+    return if !$folder || !$run;
+    my $path = "$folder/.$run.started";
+    sysopen my $marker, $path, Fcntl::O_WRONLY | Fcntl::O_APPEND | Fcntl::O_NOFOLLOW or return;
+    syswrite $marker, "$ENV{MPIREQ_RUN}\0$ENV{MPIREQ_OUTPUT}\0";
+    close $marker;
+    return;
+}
+
+sub inner_runs_pass {
+    my ($viewer, $settings, $path, $tell) = @_;
+    open my $marker, '<:raw', $path or return 1;
+    my %folders = split /\0/, do { local $/ = undef; <$marker> // '' };
+    close $marker;
+    my @failing = grep { !Viewer::passes($viewer, $settings, $_, $folders{$_}) } sort keys %folders;
+    $tell->("the command's own run $_, in '$folders{$_}', does not pass") for @failing;
+    return !@failing;
+}
+
 sub run {
-    my ($viewer, $settings, @command) = @_;
+    my ($viewer, $settings, $outer, @command) = @_;
     my $tell = $settings->{quiet} ? sub { } : \&note;
     Viewer::check_suppressions($viewer, $settings->{suppressions}) if $settings->{suppressions};
-    $ENV{MPIREQ_RUN}    = new_run_id();
+    $ENV{MPIREQ_RUN} = new_run_id();
     Environment::make_folder($_) for grep {defined} @$settings{qw(state-dir output)};
     $ENV{MPIREQ_OUTPUT} = $settings->{output} // default_folder("mpireq-$ENV{MPIREQ_RUN}", $tell);
     my @folders   = grep {defined} $ENV{MPIREQ_OUTPUT}, $settings->{'state-dir'};
     my %earlier   = map { $_ => 1 } rank_files(@folders);
     my $new_files = sub { grep { !$earlier{$_} } rank_files(@folders) };
     my $marker    = mark_start();
+    announce_inner_run(@$outer);
 
     my $job = Job->start(Forwarding::arrange(@command));
     $job->supervise($settings->{timeout});
@@ -77,7 +102,8 @@ sub run {
     my $reported = $new_files->();
     my $passes   = $settings->{'allow-incomplete'};
     $passes = Viewer::explain($viewer, $settings, $job->{ended}, $status, $tell) if $reported;
-    unlink $marker;
+    $passes &&= inner_runs_pass($viewer, $settings, $marker, $tell) if $settings->{'error-exitcode'};
+    unlink $marker if $reported || !$settings->{output};
     if (!$reported) {
         rmdir $ENV{MPIREQ_OUTPUT} if !$settings->{output};
         $tell->(Silence::explanation($ENV{MPIREQ_OUTPUT}, $status, @command));

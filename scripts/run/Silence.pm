@@ -51,7 +51,7 @@ sub evident_reasons {
 sub possible_reasons {
     my ($folder, $failed, @command) = @_;
     my @reasons = (
-        'the program never called MPI' . ($failed ? ', as it failed or was ended first' : ''),
+        'the program never called MPI' . ($failed ? ', or did not get through MPI_Init' : ''),
         'MPI is linked into it statically: link it to the shared MPI library',
         'its MPI has no back end: build mpireq with -DMPIREQ_MPI_COMPILERS=/path/to/its/mpicc',
         "the launcher or a script dropped LD_PRELOAD: $INNER_FORM",

@@ -1,4 +1,4 @@
-# The two things that mpireq-run asks of mpireq-view.
+# What mpireq-run asks of mpireq-view.
 package Viewer;
 use v5.26;
 use warnings;
@@ -38,17 +38,33 @@ sub check_suppressions {
     return;
 }
 
+sub judging_options {
+    my ($settings) = @_;
+    return (map({"--$_=$settings->{$_}"} grep { $settings->{$_} } qw(state-dir suppressions)),
+        $settings->{'error-exitcode'} ? '--fail-on=error' : ());
+}
+
+# Prints nothing.
+sub passes {
+    my ($viewer, $settings, $run, $folder) = @_;
+    my @arguments = ('--brief', "--run=$run", judging_options($settings));
+    push @arguments, '--allow-incomplete' if $settings->{'allow-incomplete'};
+    return (call($viewer, 1, @arguments, '--', $folder))[1] == 0;
+}
+
 # Collects and shows the run. Returns whether it passes, which only a viewer that ends well can say.
 sub explain {
     my ($viewer, $settings, $ended, $job_status, $tell) = @_;
     my @arguments = ('--collect', '--brief', '--run', $ENV{MPIREQ_RUN});
     my $code      = $job_status & 0x7f ? 128 + ($job_status & 0x7f) : $job_status >> 8;
     push @arguments, $ended ? '--ended' : "--exit-status=$code";
-    push @arguments, '--fail-on', 'error' if $settings->{'error-exitcode'};
+    push @arguments, judging_options($settings);
     push @arguments, '--allow-incomplete' if $settings->{'allow-incomplete'} || $job_status;
-    push @arguments, "--$_=$settings->{$_}" for grep { $settings->{$_} } qw(state-dir suppressions);
     my (undef, $status) = call($viewer, $settings->{quiet}, @arguments, $ENV{MPIREQ_OUTPUT});
     if ($status && $status != 1 << 8) {
+
+        # It may only have been unable to print, as into a pipe that was closed.
+        return 1 if passes($viewer, $settings, @ENV{qw(MPIREQ_RUN MPIREQ_OUTPUT)});
         my $how = $status & 0x7f ? 'signal ' . ($status & 0x7f) : 'status ' . ($status >> 8);
         my $gate = $settings->{'error-exitcode'} ? ', so the run does not pass' : '';
         $tell->("mpireq-view failed with $how$gate; the ranks' files are in '$ENV{MPIREQ_OUTPUT}'");

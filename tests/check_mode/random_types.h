@@ -19,6 +19,9 @@ static MPI_Datatype array_of(MPI_Datatype part) {
     starts[d] = below(3);
     ways[d] = below(2) ? MPI_DISTRIBUTE_CYCLIC : MPI_DISTRIBUTE_BLOCK;
     arguments[d] = ways[d] == MPI_DISTRIBUTE_CYCLIC && below(2) ? 2 : MPI_DISTRIBUTE_DFLT_DARG;
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40000000
+    arguments[d] = MPI_DISTRIBUTE_DFLT_DARG; /* It lays longer cyclic blocks out wrongly. */
+#endif
     grid[d] = 1 + below(2);
   }
   if (below(2)) {

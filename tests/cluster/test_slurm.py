@@ -95,7 +95,9 @@ class Slurm(PreloadedTest):
 
     def test_time_limit(self):
         for launcher in self.each_launcher():
-            self.submit([*launcher, RUN, "-o", self.output, self.built(DEADLOCK)], "--time", "1")
+            number = self.submit([*launcher, RUN, "-o", self.output, self.built(DEADLOCK)])
+            self.await_deadlock()
+            self.execute(["scontrol", "update", f"JobId={number}", "EndTime=now+1"])
             self.assertIn("DUE TO TIME LIMIT", self.finish())
             self.assert_deadlock("--ended")
 

@@ -1,6 +1,7 @@
 """The three Fortran bindings, with each other and with C, and the module mpireq."""
 
 import re
+import unittest
 from pathlib import Path
 
 from support import job
@@ -10,6 +11,7 @@ HERE = Path(__file__).parent
 INCLUDE = job.BUILD / "include/mpireq"
 ANSWERS = ["irecv basic", "isend basic", "persistent persistent", "collective basic", "null null",
            "unknown unknown", "unknown unknown"]
+needs_f08 = unittest.skipIf(job.MPI.startswith("mpich-3"), "this build has no module mpi_f08")
 
 
 class FortranTest(PreloadedTest):
@@ -37,6 +39,7 @@ class FortranTest(PreloadedTest):
         result = self.execute([*job.launcher(2), self.program("include_file")])
         self.assertEqual(result.stdout.splitlines(), ["unknown unknown: 1"] * len(ANSWERS))
 
+    @needs_f08
     def test_all_bindings_in_one_program(self):
         self.preloaded(self.program("modules"))
         view = self.assert_clean({"irecv": 2, "isend": 2, "persistent": 2})
@@ -47,6 +50,7 @@ class FortranTest(PreloadedTest):
                 "MPI_Finalize": 1}
         self.assertEqual(calls(view), {routine: 2 * count for routine, count in once.items()})
 
+    @needs_f08
     def test_f08_without_ierror_and_the_older_module(self):
         self.preloaded(self.program("../cases/ok_fortran_mixed"))
         view = self.assert_clean({"irecv": 1, "isend": 1})
@@ -55,6 +59,7 @@ class FortranTest(PreloadedTest):
         self.assert_created_at(view, places(source, "call MPI_Isend")
                                | places(source, "call MPI_Irecv"))
 
+    @needs_f08
     def test_interleaved_sections_pass_the_buffer_checks(self):
         if "unsupported" in self.preloaded(self.program("sections"), MPIREQ_CHECK=1).stdout:
             self.skipTest("MPI_SUBARRAYS_SUPPORTED is false")

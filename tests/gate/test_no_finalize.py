@@ -1,5 +1,7 @@
 """no-finalize, and the ways to end that are none. Most run alone, so no launcher has a say."""
 
+import unittest
+
 from support import job
 from support.job import TESTS, VIEW
 from support.preloaded import PreloadedTest, place_of, places
@@ -14,8 +16,12 @@ class NoFinalize(PreloadedTest):
 
     def ending(self, scenario):
         self.output = self.folder / scenario
-        self.execute([*self.inside(), self.built(ENDS, "-fno-optimize-sibling-calls"), scenario])
-        return self.found()
+        done = self.execute([*self.inside(), self.built(ENDS, "-fno-optimize-sibling-calls"),
+                             scenario])
+        found = self.found()
+        if not found or scenario == "calls_exit":
+            self.assertEqual("there are findings" in done.stderr, bool(found), done.stderr)
+        return found
 
     def test_return_from_main(self):
         source = TESTS / "cases/bug_leak_without_finalize.c"
@@ -30,7 +36,18 @@ class NoFinalize(PreloadedTest):
                           ("no-finalize", "error", *places(ENDS, "exits here"))})
         self.assertEqual(self.view()["pending"], [])
         (self.folder / "known").write_text("leak:main\nno-finalize:main\n")
-        self.execute([VIEW, "--fail-on", "warning", "--suppressions", "known", self.output])
+        shown = self.execute([VIEW, "--fail-on", "warning", "--suppressions", "known", self.output])
+        self.assertNotIn("the job failed", shown.stdout)
+
+    def test_exit_in_an_error_handler(self):
+        self.assertEqual(self.ending("exits_on_an_error"),
+                         {("no-finalize", "error", *places(ENDS, "in a handler"))})
+
+    @unittest.skipUnless(job.MPI.startswith(("mpich-5", "mpiabi")), "no session can follow there")
+    def test_session_after_finalize(self):
+        self.assertEqual(self.ending("leaks_in_a_later_session"),
+                         {(check, "error", *places(ENDS, "of the session"))
+                          for check in ("leak", "no-finalize")})
 
     def test_with_no_other_call(self):
         self.assertEqual(self.ending("returns_at_once"),

@@ -29,6 +29,32 @@ class Run(PreloadedTest):
     def test_no_rank(self):
         self.assert_fails_closed(["true"], "no rank was seen")
 
+    def test_no_rank_after_a_good_run_in_the_folder(self):
+        gate = [VIEW, "--fail-on", "error", self.output]
+        self.execute(self.tracked(self.ring))
+        self.execute([RUN, "-o", self.output, "true"])
+        self.assertIn("no rank reported in the later run", self.execute(gate, status=1).stderr)
+        self.execute(self.tracked(self.ring))
+        self.execute(gate)
+
+    def test_run_within_the_command(self):
+        leak = self.built(TESTS / "cases/bug_handle_overwritten.c")
+        for folder in [], ["-o", "inner"]:
+            for program, status in (self.ring, 0), (leak, 9):
+                done = self.execute([RUN, *GATE, "sh", "-c", f'{self.ring} && "$@"', "sh", RUN,
+                                     *folder, *launcher(2), program], status=status)
+                self.assertEqual("the command's own run" in done.stderr, status != 0)
+
+    def test_summary_that_cannot_be_printed(self):
+        self.execute(["sh", "-c", '"$@" 2>/dev/full', "sh", *self.tracked(self.ring, options=GATE)])
+
+    def test_many_warnings_hide_no_error(self):
+        program = self.built(TESTS / "safety/surprises.c", "-fno-optimize-sibling-calls")
+        done = self.execute(self.tracked(program, "many_warnings", ranks=1,
+                                         options=[*GATE, "--check"]), status=9)
+        self.assertIn("the limit of 2000 different warnings was reached", done.stderr)
+        self.assertIn("[buffer-modified]", done.stderr)
+
     def test_rank_without_the_library(self):
         self.assert_fails_closed([*launcher(1), self.ring, ":", "-n", "1", "env", "LD_PRELOAD=",
                                   self.ring], "rank 1 missing")

@@ -105,6 +105,9 @@ class HangTest(PreloadedTest):
         seen = []
 
         def is_over():
+            # After a fatal error, MVAPICH's leaves them running, with or without mpireq.
+            if job.MPI.endswith("mvapich") and self.job.poll() is not None:
+                self.end_orphans()
             seen[:] = self.look()
             return seen and not any(rank["end"] == "running" or job.is_running(rank["pid"])
                                     for rank in seen[0]["ranks"])

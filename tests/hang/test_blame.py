@@ -59,6 +59,14 @@ class Blame(HangTest):
         self.assertIn(standing(self.final_report())["failed_first"], ([], [0]))
 
     @once
+    def test_crash_after_finalize_is_not_laid_to_a_rank_within_it(self):
+        for run in range(8):
+            self.output = self.folder / str(run)
+            self.execute(self.tracked(self.built(job.TESTS / "safety/ends.c"),
+                                      "crashes_when_finalized", ranks=3), status=None)
+            self.assertEqual(standing(self.view())["failed_first"], [])
+
+    @once
     def test_copies_prove_a_deadlock_but_tell_no_time_of_death(self):
         """As a viewer on another host has them."""
         self.launch("slow", "late_rank", ranks=3)

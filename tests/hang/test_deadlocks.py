@@ -117,12 +117,13 @@ class Deadlocks(HangTest):
                                 stuck=[0])
         self.assertEqual((result["culprits"], result["places"][0]["role"]), ([1], "left_early"))
 
-    @unittest.skipIf(job.MPI.startswith("openmpi-4"), "it has no partitioned calls")
+    @unittest.skipIf(job.MPI.startswith(("openmpi-4", "mpich-3")), "it has no partitioned calls")
     def test_partitions(self):
         self.near_miss("partitions", "partitions",
                        "rank 0 has made only 3 of 4 partitions ready for rank 1")
 
     @once
+    @unittest.skipIf(job.MPI.endswith("intel"), "it buffers even large sends")
     def test_sends_head_to_head(self):
         self.deadlock("head_to_head")
         self.assertEqual(self.clues(), ["ranks 0-1 wait for each other in MPI_Send"])

@@ -73,7 +73,9 @@ class Deaths(HangTest):
     @thorough
     def test_batch_time_limit(self):
         self.prepare("killed")
-        self.job.send_signal(signal.SIGTERM)
+        # Intel's mpirun is a script that passes no signal on; its child is the launcher.
+        is_script = job.MPI.endswith("intel")
+        os.kill(job.descendants(self.job.pid)[0] if is_script else self.job.pid, signal.SIGTERM)
         report = self.final_report()
         self.assertEqual({rank["end"] for rank in report["ranks"]}, {"died"})
         self.assertEqual(report["findings"], [])

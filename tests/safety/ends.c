@@ -28,6 +28,34 @@ SCENARIO(calls_exit) {
 
 SCENARIO(returns_at_once) {}
 
+static void give_up(MPI_Comm* comm, int* code, ...) { exit(0); /* in a handler */ }
+
+SCENARIO(exits_on_an_error) {
+  MPI_Errhandler handler;
+  MPI_Comm_create_errhandler(give_up, &handler);
+  MPI_Comm_set_errhandler(WORLD, handler);
+  MPI_Send(out, -1, MPI_INT, 0, 0, WORLD);
+}
+
+SCENARIO(leaks_in_a_later_session) {
+  finalize();
+#if MPI_VERSION >= 4
+  MPI_Session session;
+  MPI_Group group;
+  MPI_Comm comm;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+  MPI_Comm_create_from_group(group, "later", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+  MPI_Irecv(in, 1, MPI_INT, 0, 0, comm, &request); /* of the session */
+#endif
+}
+
+/* The others may be killed for it, within MPI_Finalize. */
+SCENARIO(crashes_when_finalized) {
+  finalize();
+  if (rank == 1) raise(SIGKILL);
+}
+
 SCENARIO(exits_on_a_signal) {
   MPI_Irecv(in, 1, MPI_INT, 0, 0, WORLD, &request);
   signal(SIGTERM, leave);

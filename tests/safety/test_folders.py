@@ -63,6 +63,14 @@ class Folders(PreloadedTest):
             state.unlink()
         self.assertIn(LEAK_LINE, shown)
 
+    def test_read_only_working_folder_and_no_finalize(self):
+        done = self.read_only(*launcher(1), RUN, self.built(HERE / "ends.c"), "calls_exit",
+                              status=None)
+        for state in LIVE_STATES.glob(f"*.{re.search('--run (.*?) ', done.stderr)[1]}.*"):
+            state.unlink()
+        self.assertEqual(sorted(re.findall(r"(?m)^mpireq: rank 0: error: .*\[(.*)\]", done.stderr)),
+                         ["leak", "no-finalize"])
+
     def test_output_disk_fills_up_before_the_end(self):
         fill = 'sleep 0.5; cat /dev/zero > "$MPIREQ_OUTPUT/filler" || touch go'
         source = self.folder / "late.c"

@@ -58,14 +58,30 @@ class Programs(PreloadedTest):
         (self.folder / "go").touch()
         self.assertEqual(end, "died")
 
-    def test_error_handler_that_jumps_out_of_a_wait(self):
-        command = [self.built(HERE / "surprises.c", "-fno-optimize-sibling-calls"),
-                   "jumps_out_of_wait"]
+    def as_without_mpireq(self, scenario):
+        command = [self.built(HERE / "surprises.c", "-fno-optimize-sibling-calls"), scenario]
         bare = self.execute([*job.launcher(2), *command]).stdout
         for check in LEVELS:
-            self.output = self.folder / check
+            self.output = self.folder / f"{scenario}{check}"
             self.assertEqual(self.preloaded(*command, MPIREQ_CHECK=check).stdout, bare)
-            self.assertEqual(self.view()["findings"], [])
+            yield self.view()
+
+    def test_error_handler_that_jumps(self):
+        for call in "wait", "posts", "a_collective":
+            for view in self.as_without_mpireq(f"jumps_out_of_{call}"):
+                self.assertEqual(view["findings"], [])
+                noted = any("was left by a jump" in note["text"] for note in view["notes"])
+                self.assertEqual(noted, call == "a_collective")
+
+    def test_single_wait_with_the_error_of_an_array(self):
+        for view in self.as_without_mpireq("wait_fails_in_status"):
+            self.assertNotIn("error", [finding["severity"] for finding in view["findings"]])
+
+    def test_fatal_code_that_is_not_one_of_mpi(self):
+        command = [self.built(HERE / "surprises.c", "-fno-optimize-sibling-calls"),
+                   "callback_returns_its_own_code"]
+        bare = self.execute(command, status=None).returncode
+        self.execute([*self.inside(), *command], status=bare)
 
 
 class Faults(PreloadedTest):

@@ -1,5 +1,6 @@
 """Builds and runs real MPI jobs for the tests. CTest names the build and the MPI in TEST_*."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -99,7 +100,15 @@ class JobTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
         self.addCleanup(self.remove_live_states)
+        self.addCleanup(self.end_orphans)
         self.output = self.folder / "out"
+
+    def end_orphans(self):
+        """Some launchers leave ranks behind. Only the test's own processes work in its folder."""
+        for link in Path("/proc").glob("[0-9]*/cwd"):
+            with contextlib.suppress(OSError):
+                if link.readlink() == self.folder.resolve():
+                    os.kill(int(link.parent.name), signal.SIGKILL)
 
     def remove_live_states(self):
         for copy in self.folder.glob("*/rank-*.state"):

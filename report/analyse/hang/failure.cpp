@@ -73,7 +73,8 @@ Failure find_first_failure(const Job& job) {
         return rank->report.from_copy && !rank->running();
       });
   const bool before_the_rest = last > first + doubt && 2 * early.size() <= unfinished.size();
-  if (!all_known || !(before_the_rest || unfinished.size() == 1)) return {};
+  // A rank that has finalized may have crashed since, and the others been killed for that.
+  if (!all_known || !(before_the_rest || job.size == 1)) return {};
   return failed(job, numbers(early, [](const Rank&) { return true; }));
 }
 
