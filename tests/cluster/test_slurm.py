@@ -15,8 +15,8 @@ LEAK = TESTS / "cases/bug_handle_overwritten.c"
 DEADLOCK = TESTS / "cases/bug_deadlock_then_abort.c"
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
-# The nodes share nothing but the network and the file system.
-NETWORK = {"OMPI_MCA_btl": "self,vader,tcp", "UCX_TLS": "tcp,self", "FI_PROVIDER": "tcp",
+# UCX finds no route between the nodes, so MPICH keeps to shared memory.
+NETWORK = {"OMPI_MCA_btl": "self,vader,tcp", "FI_PROVIDER": "tcp",
            "I_MPI_PMI_LIBRARY": "/usr/lib/x86_64-linux-gnu/libpmi2.so.0"}
 LAUNCHERS = {"mpirun": [LAUNCHER], "srun": ["srun", "--mpi=pmix" if job.OPEN_MPI else "--mpi=pmi2"]}
 

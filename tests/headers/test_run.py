@@ -11,7 +11,8 @@ SOURCE = Path(__file__).with_name("main.cpp")
 class Cases(job.JobTest):
     def check_everything(self, compiler):
         """One build serves all the modes."""
-        self.program = self.compile(SOURCE, *STRICT, "-O0", "-g1", compiler=compiler)
+        faults = ["-DMPI_COMPLETES_INACTIVE_REQUESTS"] if job.MPI.endswith("intel") else []
+        self.program = self.compile(SOURCE, *STRICT, *faults, "-O0", "-g1", compiler=compiler)
         for mode in (self.alone, self.checked, self.errors, self.late, self.noisy, self.sessions):
             with self.subTest(mode.__name__):
                 mode()
@@ -38,6 +39,8 @@ class Cases(job.JobTest):
         self.assertEqual(self.findings("loaded"), [])
 
     def errors(self):
+        if job.MPI == "mpich-3.4.3":
+            self.skipTest("it refuses a receive that is too short when it is posted")
         self.assertNotIn("mpireq:", self.run_alone("errors"))
         self.assertEqual(set(self.findings("errors")), {("mpi-error", "warning")})
 

@@ -26,8 +26,9 @@ SCENARIO(newest_routine) {
 
 int main(int argc, char** argv) {
   MPI_Request request;
-  printf("%d %d %d\n", !MPIX_Barrier_init, !MPI_Buffer_iflush, !MPI_Isendrecv_replace);
+  const volatile int lacks[] = {!MPIX_Barrier_init, !MPI_Buffer_iflush, !MPI_Isendrecv_replace};
   MPI_Init(&argc, &argv);
+  printf("%d %d %d\n", lacks[0], lacks[1], lacks[2]); /* Any sooner, and Intel's MPI_Init fails. */
   exchange(MPI_COMM_WORLD);
   if (argc > 1) run_scenario(argv[1]);
   MPI_Isend(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &request); /* BLAME */

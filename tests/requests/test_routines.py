@@ -87,11 +87,13 @@ class Routines(JobTest):
         text = self.execute([CC, "-E", "-P", f"-I{BUILD}/include", "-x", "c",
                              PROGRAMS / "every_routine.h"]).stdout
         found = re.findall(r"\bP(MPIX?_\w+)\s*\(([^()]*\bMPIO?_Request\b[^()]*)\)\s*[;_]", text)
-        self.assertGreater(len(found), 80)
+        self.assertGreater(len(found), 60 if MPI.startswith("mpich-3") else 80)
         return {name: parameters.split(",") for name, parameters in found}
 
     def test_none_is_missed(self):
         exported = self.execute(["nm", "-D", "--defined-only", LIBRARY]).stdout.split()
+        if MPI.startswith("mpich-3") or MPI.endswith("mvapich"):
+            self.skipTest("it has no back end of its own")
         back_end = (BUILD / f"lib/mpireq/{MPI}.so").read_bytes()
         for name in self.declared().keys() - CONVERSIONS:
             self.assertIn(name, exported)

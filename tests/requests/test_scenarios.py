@@ -10,6 +10,7 @@ FAILS                         MPI fails a call, so there is an mpi-error, at any
 MPI4                          needs partitioned calls and persistent collectives
 DEFAULT_MODE                  is not also run under --check
 ONLY PREFIX ...               of the names of the MPIs that it runs on
+EXCEPT SUFFIX                 of the name of an MPI that it does not run on
 """
 
 import re
@@ -48,6 +49,8 @@ def marks(lines, pattern):
 
 def runs_here(lines):
     if marks(lines, "MPI4") and MPI.startswith(("openmpi-4", "mpich-3")):
+        return False
+    if any(MPI.endswith(name) for _, name in marks(lines, r"EXCEPT (\w+)")):
         return False
     return all(MPI.startswith(tuple(names.split())) for _, names in marks(lines, "ONLY (.*)"))
 

@@ -28,6 +28,7 @@ class Checkers(PreloadedTest):
             self.assertEqual(done.returncode, bare.returncode)
             self.assert_clean({"irecv": 280, "isend": 280}, ranks=1)
 
+    @unittest.skipUnless(job.SYSTEM, "elsewhere dlopen() has more to load, and glibc leaks that")
     def test_valgrind(self):
         self.assert_no_more([self.on_path("valgrind"), "-q", "--leak-check=full",
                              self.built(SOURCE)],

@@ -104,7 +104,9 @@ class Faults(PreloadedTest):
                 how = choices.choice(["once", "on"])
                 with self.subTest(first=first, how=how, check=check):
                     _, lines = self.without_memory(first, how, check)
-                    self.assertIn(len(lines), (1,) if how == "once" else (1, 2, 3), lines)
+                    self.assertLessEqual(len(lines), 1 if how == "once" else 3, lines)
+                    if not lines:  # The standard library can do without some of its buffers.
+                        self.execute([job.VIEW, "--fail-on", "warning", self.output])
                     shown = self.execute([job.VIEW, self.output], status=None).stdout
                     self.assertNotRegex(shown, r"(?m)^(error|warning):")
 

@@ -105,10 +105,12 @@ class JobTest(unittest.TestCase):
 
     def end_orphans(self):
         """Some launchers leave ranks behind. Only the test's own processes work in its folder."""
+        children = descendants(os.getpid())
         for link in Path("/proc").glob("[0-9]*/cwd"):
+            pid = int(link.parent.name)
             with contextlib.suppress(OSError):
-                if link.readlink() == self.folder.resolve():
-                    os.kill(int(link.parent.name), signal.SIGKILL)
+                if link.readlink() == self.folder.resolve() and pid not in children:
+                    os.kill(pid, signal.SIGKILL)
 
     def remove_live_states(self):
         for copy in self.folder.glob("*/rank-*.state"):

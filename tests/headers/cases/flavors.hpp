@@ -143,7 +143,9 @@ inline void adoption(bool loaded) {
 
 inline void flavors(bool loaded) {
   restarts();
+#ifndef MPI_COMPLETES_INACTIVE_REQUESTS  // Intel MPI does, if they name MPI_PROC_NULL
   no_peer();
+#endif
   start_replaces_the_handle();
   partitions(loaded);
   adoption(loaded);

@@ -40,6 +40,7 @@ SCENARIO(polled_array_changes) {  // COUNTS created=2064 completed=2064 live=0 p
 
 SCENARIO(started_null_receive_drained) {  // COUNTS created=1 started=3 completed=3 freed=1
   MPI_Request request;
+  // EXCEPT intel, where the loop never ends
   MPI_Recv_init(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &request);
   for (int round = 0; round < 3; round++) {
     MPI_Start(&request);

@@ -29,7 +29,7 @@ SCENARIO(never_set) {  // ERRONEOUS
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);  // EXPECT stale-handle error 1
 }
 
-SCENARIO(stale_a_million_times) {  // DEFAULT_MODE
+SCENARIO(stale_a_million_times) {  // DEFAULT_MODE EXCEPT intel, which ends the job at the first
   MPI_Isend(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &request);
   for (int i = 0; i <= 1000000; i++) {
     MPI_Request copy = request;
@@ -60,7 +60,7 @@ SCENARIO(start_shared) {  // ERRONEOUS
   MPI_Start(&request);  // EXPECT bad-start error 1
 }
 
-SCENARIO(wait_before_start) {
+SCENARIO(wait_before_start) {  // EXCEPT intel, whose MPI_Waitany completes it
   int index;
   MPI_Send_init(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &request);  // RELATED created
   MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
