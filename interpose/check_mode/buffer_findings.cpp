@@ -42,7 +42,7 @@ bool follows_at_once(const state::Site& later, const state::Site& earlier) {
 // Nothing shows which line did it, so the finding stands where the request was made.
 void record_noticed(Check check, const Call& call, const Use& use, std::string message) {
   Accusation accusation{check, use.request->site, std::move(message)};
-  if (call.tally) accusation.related.push_back({"noticed", call.tally->site});
+  if (call.stats) accusation.related.push_back({"noticed", call.stats->site});
   record(std::move(accusation), use);
 }
 
@@ -59,7 +59,7 @@ void accuse_returned(const Call& call, const Use& use) {
 }
 
 void accuse_overlap(const Call& call, const Use& use, const Use& earlier) {
-  Accusation accusation{Check::buffer_overlap, call.tally->site,
+  Accusation accusation{Check::buffer_overlap, call.stats->site,
                         fmt::format("{} overlaps the {} of an active {}", describe(use),
                                     earlier.what, earlier.request->creator->name)};
   accusation.related.push_back({"other", earlier.request->site});
@@ -80,7 +80,7 @@ void accuse_freed(const state::Site& by, const Use& use) {
 
 // Only a warning: the program may have been given the same memory again, and have checked that.
 void accuse_freed_before_start(const Call& call, const Use& use) {
-  Accusation accusation{Check::buffer_freed, call.tally->site,
+  Accusation accusation{Check::buffer_freed, call.stats->site,
                         describe(use) + " was freed before this start of its request"};
   accusation.severity = checks::Severity::warning;
   if (!use.freed_by->internal) accusation.related.push_back({"freed", use.freed_by});

@@ -130,7 +130,7 @@ Use* Buffers::partition(int number) const {
 }
 
 void watch_buffers(const Call& call, Request& request) {
-  if (!call.tally) return;
+  if (!call.stats) return;
   const Routine& creator = *request.creator;
   if (creator.kind != 0) hook_releases(call);
   for (const auto& use : request.buffers.uses()) {
@@ -145,7 +145,7 @@ void watch_buffers(const Call& call, Request& request) {
 }
 
 void watch_partition(const Call& call, Use& partition) {
-  if (call.tally && partition.access == Access::reads && is_usable(partition)) {
+  if (call.stats && partition.access == Access::reads && is_usable(partition)) {
     activate(call, partition);
   }
 }
@@ -202,7 +202,7 @@ void window_completed(const Call& call, MPI_Win window, std::optional<int> targe
 }
 
 void check_frames(const Call& call) {
-  if (!call.tally || lowest_marked >= call.frame) return;
+  if (!call.stats || lowest_marked >= call.frame) return;
   const void* stack = current_stack(call);
   const auto low = static_cast<std::int64_t>(std::exchange(lowest_marked, call.frame));
   const std::lock_guard lock(mutex);

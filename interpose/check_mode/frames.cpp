@@ -16,7 +16,7 @@ constexpr std::size_t most_stacks = 4096;
 constexpr std::uintptr_t largest_stack = std::uintptr_t{1} << 32;
 
 struct Stack {
-  const track::Tally* tally = nullptr;
+  const track::SiteStats* stats = nullptr;
   std::uintptr_t frame = 0;
   std::vector<StackWord> words;  // of the program's frames
   // The last address asked about, its mark, and how many words vouch for that.
@@ -26,28 +26,28 @@ struct Stack {
 };
 
 struct Stacks {
-  const track::Lane* lane = nullptr;
+  const track::ThreadState* thread = nullptr;
   std::unordered_map<std::uint64_t, Stack> all;
   std::array<Stack*, 64> recent{};
 };
 
-// By lane, not by thread: MPI may be called after a thread's destructors have run.
+// By thread state, not by thread: MPI may be called after a thread's destructors have run.
 Stacks& own_stacks() {
   thread_local Stacks* own = nullptr;
-  if (own && own->lane == track::this_lane) return *own;
-  static auto& by_lane = *new std::unordered_map<const track::Lane*, Stacks>;
+  if (own && own->thread == track::this_thread_state) return *own;
+  static auto& by_thread = *new std::unordered_map<const track::ThreadState*, Stacks>;
   const std::lock_guard lock(mutex);
-  own = &by_lane[track::this_lane];
-  own->lane = track::this_lane;
+  own = &by_thread[track::this_thread_state];
+  own->thread = track::this_thread_state;
   return *own;
 }
 
 Stack& remembered(const Call& call) {
   Stacks& stacks = own_stacks();
-  const std::uint64_t key = runtime::hash(call.tally, call.frame);
+  const std::uint64_t key = runtime::hash(call.stats, call.frame);
   Stack*& recent = stacks.recent[key >> 58];
-  if (recent && recent->tally == call.tally && recent->frame == call.frame) return *recent;
-  if (stacks.all.size() >= most_stacks) stacks = {stacks.lane};
+  if (recent && recent->stats == call.stats && recent->frame == call.frame) return *recent;
+  if (stacks.all.size() >= most_stacks) stacks = {stacks.thread};
   return *(recent = &stacks.all[key]);
 }
 
@@ -68,8 +68,8 @@ void mark(Stack& stack, std::uintptr_t address) {
 
 [[gnu::noinline]] void unwind_into(Stack& stack, const Call& call) {
   const runtime::Discreet discreet;
-  auto& modules = track::this_lane->stacks.modules;
-  stack = {call.tally, call.frame,
+  auto& modules = track::this_thread_state->stacks.modules;
+  stack = {call.stats, call.frame,
            track::unwind(call.routine, MPIREQ_CALLER, deepest, modules).words};
   std::erase_if(stack.words, [&](const StackWord& word) { return address_of(word) < call.frame; });
 }
@@ -78,7 +78,7 @@ const FrameMark& mark_of(const Call& call, std::uintptr_t address) {
   Stack& stack = remembered(call);
   if (stack.address != address) mark(stack, address);
   // In order, and no further: a later place may not be on this stack at all.
-  if (stack.tally != call.tally || stack.frame != call.frame ||
+  if (stack.stats != call.stats || stack.frame != call.frame ||
       !std::ranges::all_of(std::span(stack.words).first(stack.needed), holds)) {
     unwind_into(stack, call);
     mark(stack, address);
@@ -97,7 +97,7 @@ void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark) {
   mark.thread = 0;
   if (address - call.frame > largest_stack) return;
   mark = mark_of(call, address);
-  if (mark.above[0].place) mark.thread = track::this_lane->id;
+  if (mark.above[0].place) mark.thread = track::this_thread_state->id;
 }
 
 const void* current_stack(const Call& call) { return mark_of(call, UINTPTR_MAX).stack; }

@@ -16,13 +16,13 @@ struct FrameMark {
   std::array<track::StackWord, 4> above{};
 
   bool is_this_threads() const {
-    return thread != 0 && track::this_lane && track::this_lane->id == thread;
+    return thread != 0 && track::this_thread_state && track::this_thread_state->id == thread;
   }
   // Only if it is this thread's.
   bool overwritten() const;
 };
 
-// Each needs `call.tally`, and may unwind, so `mutex` must not be held.
+// Each needs `call.stats`, and may unwind, so `mutex` must not be held.
 void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark);
 const void* current_stack(const Call& call);
 

@@ -113,7 +113,8 @@ bool binding_reaches_into(const Routine& routine) {
     return false;
   }
   return track::any_caller(24, [](std::uintptr_t address) {
-    return track::owner(track::this_lane->stacks.modules.frame(address)) == track::Owner::binding;
+    return track::owner(track::this_thread_state->stacks.modules.frame(address)) ==
+           track::Owner::binding;
   });
 }
 
@@ -175,7 +176,7 @@ void withdraw_identity(const Call& call, Request& request) {
   identity.request = nullptr;
   if (!identity.is_token) return;
   identity.created = request.site;
-  identity.ended = call.tally ? call.tally->site : nullptr;
+  identity.ended = call.stats ? call.stats->site : nullptr;
   identity.envelope = request.envelope;
   if (request.unfinished) {
     identity.unfinished = request.handle;

@@ -10,18 +10,19 @@ namespace mpireq::check_mode {
 Call::Call(const Routine& called) : routine(called) {
   track::Call* innermost = nullptr;
   int depth = 0;
-  for (track::Call* call = track::this_lane ? track::this_lane->first_call : nullptr; call;
-       call = call->next()) {
+  for (track::Call* call = track::this_thread_state ? track::this_thread_state->first_call
+                                                    : nullptr;
+       call; call = call->next()) {
     if (call->busy == 0) break;
     innermost = call;
     depth += call->under_way() ? 1 : 0;
   }
   if (!innermost || !innermost->under_way() || mpi::gave_up) return;
   // The tracker makes calls of its own from within a wrapper.
-  track::Tally& by = innermost->site_tally();
+  track::SiteStats& by = innermost->site_stats();
   const char* name = by.where().called->name;
   if (!by.counted || (name != called.name && std::strcmp(name, called.name) != 0)) return;
-  tally = &by;
+  stats = &by;
   outermost = depth == 1;
   frame = innermost->frame();
   outputs = &innermost->outputs;

@@ -28,10 +28,10 @@ struct Call {
   explicit Call(const Routine& called);
 
   const Routine& routine;
-  track::Tally* tally = nullptr;  // null if MPI or the tool is the caller: never accuse those
-  bool outermost = false;         // not made from within another MPI call
-  std::uintptr_t frame = 0;       // of the tracker's wrapper: the program's frames lie above
-  track::CompletionOutputs* outputs = nullptr;  // the tracker's, if there is a `tally`
+  track::SiteStats* stats = nullptr;  // null if MPI or the tool is the caller: never accuse those
+  bool outermost = false;             // not made from within another MPI call
+  std::uintptr_t frame = 0;           // of the tracker's wrapper: the program's frames lie above
+  track::CompletionOutputs* outputs = nullptr;  // the tracker's, if there are `stats`
   const MPI_Status* status = nullptr;  // the program's, or its array; null if it ignores them
 };
 

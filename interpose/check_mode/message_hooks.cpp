@@ -40,11 +40,11 @@ auto&& probed = runtime::NeverDestroyed<std::unordered_map<std::uint64_t, Probed
 bool is_probe(const mpi::Message& arguments) { return arguments.part.type == MPI_Datatype{}; }
 
 checks::Moment now() {
-  return message_log->now(track::header->thread_level == 3 ? track::this_lane : nullptr);
+  return message_log->now(track::header->thread_level == 3 ? track::this_thread_state : nullptr);
 }
 
 checks::Payload payload_of(const Call& call, TypeSignature type, MPI_Count count) {
-  return {call.tally->site, type.signature, std::max<MPI_Count>(count, 0) * type.size};
+  return {call.stats->site, type.signature, std::max<MPI_Count>(count, 0) * type.size};
 }
 
 MessageLog::Channel* channel_of(MPI_Comm handle, MessageLog::Address address) {

@@ -88,7 +88,7 @@ template <class Arguments, class Before, class After>
 int post(Call& call, const Arguments& arguments, Forward forward, Before before, After after) {
   Request* request = nullptr;
   guarded([&] {
-    if (!call.tally) return;
+    if (!call.stats) return;
     request = &new_request(call);
     before(*request);
     check_frames(call);

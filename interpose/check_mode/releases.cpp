@@ -128,7 +128,7 @@ bool is_left_alone(const Image& image, const std::vector<Hook>& hooks) {
     if (name.starts_with(prefix)) return true;
   }
   const auto defines = [&](const Hook& hook) { return image.contains(runtime::bits(hook.target)); };
-  const Owner whose = owner(track::this_lane->stacks.modules.frame(image.begin() + 1));
+  const Owner whose = owner(track::this_thread_state->stacks.modules.frame(image.begin() + 1));
   return whose == Owner::mpi || whose == Owner::tool || std::ranges::any_of(hooks, defines) ||
          image.contains(runtime::bits(own_import("free")));
 }
@@ -149,7 +149,7 @@ void hook_image(const Image& image, const std::vector<Hook>& hooks) {
 void hook_releases(const Call& call) {
   // New code shows as a new site, if it calls MPI at all.
   thread_local unsigned posts = 0;
-  if (++posts % 1024 != 0 && call.tally->created != 0) return;
+  if (++posts % 1024 != 0 && call.stats->created != 0) return;
   static std::atomic<std::uint64_t> loads_seen;
   static constinit std::mutex hooking;
   if (loads_seen == Image::loads()) return;

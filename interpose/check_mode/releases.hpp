@@ -5,7 +5,7 @@
 
 namespace mpireq::check_mode {
 
-// Now and then, looks for files that were loaded since the last look. Needs `call.tally`.
+// Now and then, looks for files that were loaded since the last look. Needs `call.stats`.
 void hook_releases(const Call& call);
 
 }  // namespace mpireq::check_mode

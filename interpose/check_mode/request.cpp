@@ -20,8 +20,8 @@ Request& new_request(const Call& call) {
   }
   if (!request) request = new Request;
   request->creator = &call.routine;
-  request->site = call.tally->site;
-  request->envelope = call.tally->last[0];
+  request->site = call.stats->site;
+  request->envelope = call.stats->last[0];
   request->identity = nullptr;
   request->active = false;
   request->unfinished = call.routine.kind == MPIREQ_KIND_GENERALIZED;

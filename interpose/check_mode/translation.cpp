@@ -23,7 +23,7 @@ std::string noun(const state::Site& creator) {
 void accuse_stale(const Call& call, const Identity& token, std::int64_t position) {
   const bool freed = token.ended && (token.ended->traits & trait::completes) == 0;
   Accusation accusation{
-      Check::stale_handle, call.tally->site,
+      Check::stale_handle, call.stats->site,
       fmt::format("{} was given a stale copy{} of the handle of a request that was already {}: {}",
                   call.routine.name, position < 0 ? "" : fmt::format(", at index {},", position),
                   freed ? "freed" : "completed",
@@ -36,7 +36,7 @@ void accuse_stale(const Call& call, const Identity& token, std::int64_t position
 }
 
 void accuse_repeat(const Call& call, const Request& request, std::size_t index) {
-  Accusation accusation{Check::stale_handle, call.tally->site,
+  Accusation accusation{Check::stale_handle, call.stats->site,
                         fmt::format("{} was given one {} request twice, again at index {}",
                                     call.routine.name, noun(*request.site), index),
                         "put each request into the array once"};
@@ -93,7 +93,7 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
     handles_[index] = MPI_REQUEST_NULL;
     slots_[index].fault = fault;
     any_fault_ = true;
-    if (call_.tally) guarded(accuse);
+    if (call_.stats) guarded(accuse);
   };
 
   Identity* identity = find_identity(value);
@@ -102,8 +102,8 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
     return set_aside(Fault::stale, [&] { accuse_stale(call_, *identity, position); });
   }
   if (!request) {
-    if (call_.tally && checks::stale_handles_named_beneath && !tracker_knows(value)) {
-      guarded([&] { checks::unknown_handle(*call_.tally, position); });
+    if (call_.stats && checks::stale_handles_named_beneath && !tracker_knows(value)) {
+      guarded([&] { checks::unknown_handle(*call_.stats, position); });
     }
     return;
   }
@@ -116,7 +116,7 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
   handles_[index] = request->handle;
   if (repeated) {
     const bool starts = !completes && !call_.routine.is(trait::polls);
-    if (starts && call_.tally) guarded([&] { accuse_repeat(call_, *request, index); });
+    if (starts && call_.stats) guarded([&] { accuse_repeat(call_, *request, index); });
     slots_[index].fault = Fault::repeated;
     any_fault_ = true;
     return;

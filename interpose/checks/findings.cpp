@@ -6,9 +6,9 @@
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/arena.hpp"
-#include "interpose/track/lane.hpp"
 #include "interpose/track/rank.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::checks {
 namespace {
@@ -37,12 +37,12 @@ constinit thread_local LatestMisuse latest_misuse{};
 void remember_misuse(Finding& finding) {
   constexpr Check misuses[] = {Check::stale_handle, Check::bad_start, Check::wrong_kind,
                                Check::partition};
-  const track::Lane* lane = track::this_lane;
-  if (!lane || std::ranges::count(misuses, finding.check) == 0) return;
+  const track::ThreadState* thread = track::this_thread_state;
+  if (!thread || std::ranges::count(misuses, finding.check) == 0) return;
   // The tracker checks a call before it counts it, and --check after.
-  const track::Call* call = lane->innermost_call();
-  const bool counted = call && call->site_tally().site == finding.site;
-  latest_misuse = {&finding, lane->calls + (counted ? 0 : 1)};
+  const track::Call* call = thread->innermost_call();
+  const bool counted = call && call->site_stats().site == finding.site;
+  latest_misuse = {&finding, thread->calls + (counted ? 0 : 1)};
 }
 
 Finding* make_finding(const Accusation& accusation) {
@@ -71,9 +71,9 @@ Accusation&& Accusation::about(const track::Request& request) && {
   return std::move(*this);
 }
 
-Accusation&& Accusation::about(const track::Tally& tally) && {
-  subject = tally.site;
-  envelope = tally.last[0];
+Accusation&& Accusation::about(const track::SiteStats& stats) && {
+  subject = stats.site;
+  envelope = stats.last[0];
   return std::move(*this);
 }
 
@@ -101,9 +101,9 @@ state::Finding* record(const Accusation& accusation) {
   return &finding;
 }
 
-state::FindingWithError* misuse_in(const track::Tally& call) {
+state::FindingWithError* misuse_in(const track::SiteStats& call) {
   const auto [finding, number] = latest_misuse;
-  return finding && finding->site == call.site && number == call.lane->calls ? finding : nullptr;
+  return finding && finding->site == call.site && number == call.thread->calls ? finding : nullptr;
 }
 
 std::string noun(const track::Routine& creator) {

@@ -31,7 +31,7 @@ struct Accusation {
   // Makes it about a request, and the line that created it.
   Accusation&& about(const track::Request& request) &&;
   // Makes it about the arguments of the site's latest call.
-  Accusation&& about(const track::Tally& tally) &&;
+  Accusation&& about(const track::SiteStats& stats) &&;
 };
 
 // Those with one check, one site and the same related sites are one finding with a count. Returns
@@ -39,7 +39,7 @@ struct Accusation {
 state::Finding* record(const Accusation& accusation);
 
 // The finding that the thread's current call has already earned by misusing a request, if any.
-state::FindingWithError* misuse_in(const track::Tally& call);
+state::FindingWithError* misuse_in(const track::SiteStats& call);
 
 // "send", "persistent receive".
 std::string noun(const track::Routine& creator);

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "interpose/checks/findings.hpp"
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::checks {
 
@@ -14,9 +14,9 @@ void check_growth(std::uint64_t live) {
   if (live < state::growth_threshold || said.test_and_set()) return;
 
   std::map<const track::Site*, std::int64_t> by_site;
-  for (const track::Lane* lane = track::all_lanes(); lane; lane = lane->next) {
-    for (const track::Tally* tally = lane->newest_tally; tally; tally = tally->older) {
-      if (tally->counted && tally->live() > 0) by_site[&tally->where()] += tally->live();
+  for (const track::ThreadState* thread = track::all_threads(); thread; thread = thread->next) {
+    for (const track::SiteStats* stats = thread->newest_stats; stats; stats = stats->older) {
+      if (stats->counted && stats->live() > 0) by_site[&stats->where()] += stats->live();
     }
   }
   std::vector<std::pair<const track::Site*, std::int64_t>> holders(by_site.begin(), by_site.end());

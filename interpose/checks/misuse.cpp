@@ -50,9 +50,9 @@ Accepted accepted(int kind, std::uint16_t traits, Use use) {
   return always;
 }
 
-const char* name_of(const track::Tally& by) { return by.where().called->name; }
+const char* name_of(const track::SiteStats& by) { return by.where().called->name; }
 
-Accusation refusal(const track::Tally& by, Use use, std::string_view what) {
+Accusation refusal(const track::SiteStats& by, Use use, std::string_view what) {
   return {use == Use::start ? Check::bad_start : Check::wrong_kind, by.site,
           fmt::format("{} does not accept {}", name_of(by), what)};
 }
@@ -62,7 +62,7 @@ std::string a_request(std::string_view state, const std::string& noun) {
   return fmt::format("{} {}", words.starts_with('a') || words.starts_with('i') ? "an" : "a", words);
 }
 
-void check_freed_receive(const track::Tally& by, const track::Request& request) {
+void check_freed_receive(const track::SiteStats& by, const track::Request& request) {
   const track::Routine& creator = request.routine();
   if (creator.is(trait::receives) && creator.is(trait::tagged) && request.active() &&
       request.envelope.peer != format::proc_null &&
@@ -75,11 +75,11 @@ void check_freed_receive(const track::Tally& by, const track::Request& request) 
 
 }  // namespace
 
-void stale_handle(const track::Tally& by, std::int64_t position) {
+void stale_handle(const track::SiteStats& by, std::int64_t position) {
   if (!stale_handles_named_beneath) unknown_handle(by, position);
 }
 
-void unknown_handle(const track::Tally& by, std::int64_t position) {
+void unknown_handle(const track::SiteStats& by, std::int64_t position) {
   if (track::header->incomplete != 0) return;
   const auto which = position < 0 ? "a handle" : fmt::format("a handle, at index {},", position);
   record({Check::stale_handle, by.site,
@@ -87,14 +87,14 @@ void unknown_handle(const track::Tally& by, std::int64_t position) {
                       name_of(by), which)});
 }
 
-void never_started(const track::Tally& by, const track::Request& request) {
+void never_started(const track::SiteStats& by, const track::Request& request) {
   record(Accusation{Check::never_started, by.site,
                     fmt::format("{} was given {} that was never started", name_of(by),
                                 a_request("", noun(request.routine())))}
              .about(request));
 }
 
-bool check_use(const track::Tally& by, Use use, const track::Request& request) {
+bool check_use(const track::SiteStats& by, Use use, const track::Request& request) {
   const track::Routine& creator = request.routine();
   const Accepted states = accepted(creator.kind, creator.traits, use);
   const bool doubtful = request.has(state::flag::doubtful);
@@ -114,7 +114,7 @@ bool check_use(const track::Tally& by, Use use, const track::Request& request) {
   return false;
 }
 
-bool check_use(const track::Tally& by, Use use, const track::SharedValue& value) {
+bool check_use(const track::SiteStats& by, Use use, const track::SharedValue& value) {
   const int kind = value.kind;
   if (accepted(kind, 0, use) & active) return true;
   Accusation accusation =
@@ -124,11 +124,11 @@ bool check_use(const track::Tally& by, Use use, const track::SharedValue& value)
   return false;
 }
 
-void null_request_used(const track::Tally& by, Use use) {
+void null_request_used(const track::SiteStats& by, Use use) {
   if (use != Use::ask_arrived) record(refusal(by, use, "MPI_REQUEST_NULL"));
 }
 
-bool check_partition(const track::Tally& by, const track::Request& request, int partition) {
+bool check_partition(const track::SiteStats& by, const track::Request& request, int partition) {
   const int partitions = request.extra[0];
   if (partition >= 0 && partition < partitions) return true;
   record(Accusation{Check::partition, by.site,
@@ -138,7 +138,7 @@ bool check_partition(const track::Tally& by, const track::Request& request, int 
   return false;
 }
 
-void check_made_ready(const track::Tally& by, track::Request& request, int first, int last) {
+void check_made_ready(const track::SiteStats& by, track::Request& request, int first, int last) {
   if (first > last || !check_partition(by, request, first) || !check_partition(by, request, last)) {
     return;
   }

@@ -7,7 +7,7 @@
 #include "interpose/checks/findings.hpp"
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/options.hpp"
-#include "interpose/track/ledger.hpp"
+#include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::checks {
 namespace {
@@ -45,8 +45,8 @@ Accusation accuse_exit(std::span<const state::Frame> callers, const char* missin
     return fmt::format("the rank exited without {}{}", missing_call, where);
   };
   const std::size_t depth = runtime::options().stack_depth;
-  const track::Lane* lane = track::this_lane;
-  const state::Tally* last = lane ? lane->first_call->tally.get() : nullptr;
+  const track::ThreadState* thread = track::this_thread_state;
+  const state::SiteStats* last = thread ? thread->first_call->stats.get() : nullptr;
   const bool in_python = !callers.empty() && track::owner(callers.front()) == Owner::mpi4py;
   if (!callers.empty() && !in_python) {
     return {Check::no_finalize,

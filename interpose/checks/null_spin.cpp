@@ -36,8 +36,8 @@ void extend(track::IdleStreak& streak, std::uint64_t call) {
   streak.last_tick = now;
 }
 
-state::Finding* warn(const track::Tally& tally, bool waits_for_any) {
-  const track::Site& site = tally.where();
+state::Finding* warn(const track::SiteStats& stats, bool waits_for_any) {
+  const track::Site& site = stats.where();
   const std::string message =
       fmt::format("{} keeps {} with no active request", site.called->name,
                   waits_for_any ? "returning MPI_UNDEFINED" : "being called");
@@ -54,27 +54,28 @@ state::Finding* warn(const track::Tally& tally, bool waits_for_any) {
 
 }  // namespace
 
-void found_no_active_request(track::Lane& lane, track::Tally& tally, const void* array) {
-  if (!tally.counted) return;
-  extend(lane.idle, lane.calls);
-  track::IdleCalls& calls = tally.idle;
-  if (calls.streak != lane.idle.number) {
-    calls = {.streak = lane.idle.number, .first_busy_ticks = lane.idle.busy_ticks};
+void found_no_active_request(track::ThreadState& thread, track::SiteStats& stats,
+                             const void* array) {
+  if (!stats.counted) return;
+  extend(thread.idle, thread.calls);
+  track::IdleCalls& calls = stats.idle;
+  if (calls.streak != thread.idle.number) {
+    calls = {.streak = thread.idle.number, .first_busy_ticks = thread.idle.busy_ticks};
   }
   // A loop that drains one array after another finds each of them empty once.
   calls.count = calls.array == array ? calls.count + 1 : 1;
   calls.array = array;
 
-  const track::Routine& routine = *tally.where().called;
+  const track::Routine& routine = *stats.where().called;
   const bool waits_for_any = routine.is(state::trait::blocks) && routine.is(state::trait::any_of);
   if (waits_for_any && calls.count == calls_to_warn && !calls.warning) {
-    calls.warning = warn(tally, true);
+    calls.warning = warn(stats, true);
   }
-  const std::uint64_t lasted = lane.idle.busy_ticks - calls.first_busy_ticks;
+  const std::uint64_t lasted = thread.idle.busy_ticks - calls.first_busy_ticks;
   if (lasted >= lasting_us * runtime::ticks_per_microsecond && !calls.lasted) {
     calls.lasted = true;
     if (!calls.warning) {
-      calls.warning = warn(tally, waits_for_any);
+      calls.warning = warn(stats, waits_for_any);
     } else if (calls.count >= calls_to_warn) {
       calls.warning->severity = Severity::error;
     }

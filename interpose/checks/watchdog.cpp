@@ -15,8 +15,8 @@
 #include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
-#include "interpose/track/lane.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::checks {
 namespace {
@@ -29,7 +29,7 @@ constexpr std::uint64_t period_ns = second_ns / 10;
 constexpr std::uint64_t longest_poll_gap_ns = 3 * second_ns;
 constexpr int most_ranks_that_speak = 8;
 
-pthread_t thread;
+pthread_t watchdog_thread;
 sem_t wake;
 bool running = false;
 std::atomic<bool> watching;
@@ -81,48 +81,48 @@ struct Observation {
   bool reported = false;
 };
 
-void report_stall(const track::Tally& tally, bool polling) {
+void report_stall(const track::SiteStats& stats, bool polling) {
   // The limit, not the time seen, so that all ranks put it alike.
   const double seconds = static_cast<double>(header->stall_ns) / second_ns;
   const auto message =
       fmt::format("no progress for {:g} s {} {}", seconds, polling ? "while polling with" : "in",
-                  tally.where().called->name);
-  record(Accusation{Check::stall, tally.site, message}.about(tally));
+                  stats.where().called->name);
+  record(Accusation{Check::stall, stats.site, message}.about(stats));
   track::update_state_files(true);
   track::sync_state_files();
   static bool spoke = false;
   if (!std::exchange(spoke, true) && track::take_turn("stall", most_ranks_that_speak)) {
-    say_now(fmt::format("{}, at {} [stall]", message, track::locate(*tally.site)));
+    say_now(fmt::format("{}, at {} [stall]", message, track::locate(*stats.site)));
   }
 }
 
 // Times are sums of periods that were seen to pass, so they are never too long, and a job that was
 // suspended has not stalled.
-void observe(track::Lane& lane, Observation& seen, std::uint64_t step_ns) {
-  const std::uint64_t calls = lane.calls;
-  const std::uint64_t progress = lane.progress;
-  const track::Call* call = lane.innermost_call();
-  const bool same_call = calls == lane.seen_calls;
+void observe(track::ThreadState& thread, Observation& seen, std::uint64_t step_ns) {
+  const std::uint64_t calls = thread.calls;
+  const std::uint64_t progress = thread.progress;
+  const track::Call* call = thread.innermost_call();
+  const bool same_call = calls == thread.seen_calls;
   seen.since_last_poll_ns = same_call ? seen.since_last_poll_ns + step_ns : 0;
 
-  const auto* last = call ? call->tally.get() : lane.first_call->tally.get();
+  const auto* last = call ? call->stats.get() : thread.first_call->stats.get();
   const bool polling = last && (last->site->traits & state::trait::polls) &&
-                       progress == lane.seen_progress && lane.id != 0 &&
+                       progress == thread.seen_progress && thread.id != 0 &&
                        (!same_call || seen.since_first_poll_ns > 0) &&
                        seen.since_last_poll_ns < longest_poll_gap_ns;
-  lane.in_call_ns = call && same_call ? lane.in_call_ns + step_ns : 0;
+  thread.in_call_ns = call && same_call ? thread.in_call_ns + step_ns : 0;
   seen.since_first_poll_ns = polling ? seen.since_first_poll_ns + step_ns : 0;
   // Only up to its last poll: since then it may have gone back to work.
   const std::uint64_t polled_ns = runtime::span(seen.since_last_poll_ns, seen.since_first_poll_ns);
-  lane.polling_ns = polled_ns;
-  lane.seen_calls = calls;
-  lane.seen_progress = progress;
+  thread.polling_ns = polled_ns;
+  thread.seen_calls = calls;
+  thread.seen_progress = progress;
 
-  const std::uint64_t idle_ns = std::max<std::uint64_t>(lane.in_call_ns, polled_ns);
+  const std::uint64_t idle_ns = std::max<std::uint64_t>(thread.in_call_ns, polled_ns);
   if (idle_ns == 0) seen.reported = false;
   if (header->stall_ns > 0 && idle_ns >= header->stall_ns && last && !seen.reported) {
     seen.reported = true;
-    report_stall(*static_cast<const track::Tally*>(last), lane.in_call_ns < polled_ns);
+    report_stall(*static_cast<const track::SiteStats*>(last), thread.in_call_ns < polled_ns);
   }
 }
 
@@ -148,7 +148,7 @@ std::uint64_t state_bytes() {
 }
 
 void watch() {
-  std::unordered_map<const track::Lane*, Observation> observations;
+  std::unordered_map<const track::ThreadState*, Observation> observations;
   std::uint64_t before_ns = track::update_times();
   for (CopySchedule copies;;) {
     const std::uint64_t due = runtime::nanoseconds(CLOCK_MONOTONIC) + period_ns;
@@ -165,16 +165,16 @@ void watch() {
     header->program_threads = runtime::span(runtime::count_alive(threads_of_mpi) + 1, threads);
     header->state_bytes = state_bytes();
     Activity activity;
-    for (track::Lane* lane = track::all_lanes(); lane; lane = lane->next) {
-      observe(*lane, observations[lane], step_ns);
-      activity.progress += lane->seen_progress;
-      activity.waiting |= lane->in_call_ns + lane->polling_ns >= second_ns;
-      activity.stalled |= observations[lane].reported;
+    for (track::ThreadState* thread = track::all_threads(); thread; thread = thread->next) {
+      observe(*thread, observations[thread], step_ns);
+      activity.progress += thread->seen_progress;
+      activity.waiting |= thread->in_call_ns + thread->polling_ns >= second_ns;
+      activity.stalled |= observations[thread].reported;
     }
     const std::uint64_t live = track::live_requests();
     extend_timeline(now_ns, live);
     copies.step(now_ns, activity);
-    if (!track::all_lanes() || !track::all_lanes()->next) continue;
+    if (!track::all_threads() || !track::all_threads()->next) continue;
     // Several threads can reach a peak together while none reaches its own.
     if (live > header->peak_live) header->peak_live = live;
     check_growth(live);
@@ -205,7 +205,7 @@ void start_watchdog(std::vector<pid_t> mpi_threads) {
   sigset_t previous;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &previous);
-  running = pthread_create(&thread, nullptr, run, nullptr) == 0;
+  running = pthread_create(&watchdog_thread, nullptr, run, nullptr) == 0;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   if (running) return;
   watching = false;
@@ -216,11 +216,11 @@ void stop_watchdog() {
   if (!std::exchange(running, false)) return;
   watching = false;
   sem_post(&wake);
-  pthread_join(thread, nullptr);
+  pthread_join(watchdog_thread, nullptr);
 }
 
 void save_state_now() {
-  if (!watching || pthread_equal(pthread_self(), thread)) return;
+  if (!watching || pthread_equal(pthread_self(), watchdog_thread)) return;
   const runtime::Discreet discreet;
   const std::uint64_t number = ++saves_asked;
   sem_post(&wake);

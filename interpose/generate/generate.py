@@ -66,17 +66,17 @@ int wrap_{name}({declarations}) {{
 """
     return f"""
 {routine}
-[[gnu::flatten, gnu::noinline]] int any_{name}({declarations}, track::Declined call) {{
+[[gnu::flatten, gnu::noinline]] int any_{name}({declarations}, track::SlowCall call) {{
 {start}{handled("call")}
 }}
 [[gnu::flatten, gnu::hot]] int wrap_{name}({declarations}) {{
 {start}\
-  const track::UsualEntrance entrance = track::usual_entrance(routine, MPIREQ_CALLER);
-  if (seldom(!entrance.tally) || !is_usual(entrance, arguments) ||
-      !entrance.spares_timing(routine)) [[unlikely]] {{
-    return keeping_frame(any_{name}({passed}, {{MPIREQ_CALLER, entrance.tally}}));
+  const track::FastCallContext context = track::fast_context(routine, MPIREQ_CALLER);
+  if (unlikely(!context.stats) || !takes_fast_path(context, arguments) ||
+      !context.spares_timing(routine)) [[unlikely]] {{
+    return keeping_frame(any_{name}({passed}, {{MPIREQ_CALLER, context.stats}}));
   }}
-{handled("entrance")}
+{handled("context")}
 }}
 """
 

@@ -64,11 +64,11 @@ int collective(const Routine& routine, Caller caller, const Collective& argument
   const auto before = [&](Scope& scope) {
     const track::Communicator* communicator =
         describe_object(scope, state::Object::communicator, handle_bits(arguments.communicator));
-    state::Envelope& envelope = scope.tally.last[0];
+    state::Envelope& envelope = scope.stats.last[0];
     // The starts of a persistent collective are not in the communicator's order.
     if (routine.persistent()) envelope.tag = state::absent;
     if (arguments.root >= 0) envelope.peer = *arguments.root;
-    scope.tally.memo[0].peer = arguments.root.value_or(0);
+    scope.stats.cached[0].peer = arguments.root.value_or(0);
     if (communicator) measure(own_share(arguments, *communicator), envelope);
   };
   return intercept(routine, caller, before, forward,

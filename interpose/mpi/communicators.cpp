@@ -92,7 +92,7 @@ void register_derived(const Scope& scope, const Derivation& arguments, const Com
   const auto [object, handle] = object_in(arguments);
   Communicator& made = track::new_communicator();
   made.object = object;
-  made.site = scope.tally.site;
+  made.site = scope.stats.site;
   if (arguments.origin != Origin::copy) {
     ask_members(*arguments.communicator, made);
   } else if (parent) {
@@ -142,9 +142,9 @@ void register_predefined_communicators() {
 }
 
 Communicator* describe_object(Scope& scope, Object object, std::uint64_t handle) {
-  Communicator* found = scope.tally.counted ? track::find_communicator(object, handle) : nullptr;
-  scope.tally.memo[0].communicator = found;
-  state::Envelope& envelope = scope.tally.last[0];
+  Communicator* found = scope.stats.counted ? track::find_communicator(object, handle) : nullptr;
+  scope.stats.cached[0].communicator = found;
+  state::Envelope& envelope = scope.stats.last[0];
   envelope = {.communicator = found ? found->serial.get() : 0};
   if (found && scope.routine.is(trait::collective)) {
     envelope.tag = static_cast<std::int32_t>(++found->collectives.atomic());
@@ -158,10 +158,10 @@ int derive(const Routine& routine, Caller caller, const Derivation& arguments, F
   int sequence = 0;
   const auto before = [&](Scope& scope) {
     parent = describe_object(scope, Object::communicator, handle_bits(arguments.parent));
-    sequence = scope.tally.last[0].tag;
+    sequence = scope.stats.last[0].tag;
   };
   return intercept(routine, caller, before, forward, [&](Scope& scope) {
-    if (scope.tally.counted) register_derived(scope, arguments, parent, sequence);
+    if (scope.stats.counted) register_derived(scope, arguments, parent, sequence);
     posted(scope, arguments.request);
   });
 }

@@ -4,7 +4,7 @@
 
 #include "interpose/checks/misuse.hpp"
 #include "interpose/mpi/intercept.hpp"
-#include "interpose/track/ledger.hpp"
+#include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 using track::Call;
 using track::Entry;
 using track::Request;
-using track::Watch;
+using track::RequestArrayCache;
 
 // Of the call's time, for each request.
 struct Shares {
@@ -33,11 +33,11 @@ struct Positions {
 };
 
 // Requests that were complete from the start held nobody up, and pay only if none other can.
-Shares weigh(std::uint64_t ticks, const Watch& watch, Positions positions) {
+Shares weigh(std::uint64_t ticks, const RequestArrayCache& cache, Positions positions) {
   std::size_t pending = 0;
   std::size_t done = 0;
   for (std::size_t at = 0; at < positions.count; ++at) {
-    const Entry entry = watch[positions[at]];
+    const Entry entry = cache[positions[at]];
     const Request* request = entry.request();
     done += entry.is_shared();
     if (request && request->active()) ++(request->has(state::flag::complete) ? done : pending);
@@ -47,7 +47,7 @@ Shares weigh(std::uint64_t ticks, const Watch& watch, Positions positions) {
 
 // A call that took under 125 ns for each request did not wait, and its time is theirs alike.
 bool is_shared_evenly(std::uint64_t ticks, std::size_t count) {
-  return usually(8 * ticks <= count * runtime::ticks_per_microsecond) || count == 1;
+  return likely(8 * ticks <= count * runtime::ticks_per_microsecond) || count == 1;
 }
 
 void deactivate(Request& request) {
@@ -56,12 +56,13 @@ void deactivate(Request& request) {
 }
 
 // A shared value's entry holds for ever, and in a short array it is likely to come again.
-void forget_shared(Watch& watch, std::size_t index) {
-  if (seldom(watch.size() > Watch::small)) watch.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
+void forget_shared(RequestArrayCache& cache, std::size_t index) {
+  if (unlikely(cache.size() > RequestArrayCache::small))
+    cache.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
 }
 
 // MPI has said that the request is complete, yet it is not gone, or was not active.
-void left_as_it_was(const track::Tally& by, Request& request) {
+void left_as_it_was(const track::SiteStats& by, Request& request) {
   if (request.active()) {
     request.set(state::flag::doubtful);
     request_failed_silently(by, request);
@@ -71,27 +72,27 @@ void left_as_it_was(const track::Tally& by, Request& request) {
 }
 
 // Returns whether the entry was active.
-[[gnu::noinline]] bool finish(const Call& call, Watch& watch, const MPI_Request* handles,
-                              std::size_t index, Shares shares = {}) {
-  const track::Tally& by = call.site_tally();
-  track::Lane& lane = *by.lane;
-  const Entry entry = watch[index];
+[[gnu::noinline]] bool finish(const Call& call, RequestArrayCache& cache,
+                              const MPI_Request* handles, std::size_t index, Shares shares = {}) {
+  const track::SiteStats& by = call.site_stats();
+  track::ThreadState& thread = *by.thread;
+  const Entry entry = cache[index];
   const bool gone = handles[index] == MPI_REQUEST_NULL;
   const auto count = [&](Request& request) {
-    const std::uint32_t polls = entry.is_shared() ? 0 : watch.polls_of(request);
-    track::count_completion(lane.tally_of(request), shares.of(request), polls);
-    if (request.born != 0) track::sample_lifetime(lane, request, call);
+    const std::uint32_t polls = entry.is_shared() ? 0 : cache.polls_of(request);
+    track::count_completion(thread.stats_of(request), shares.of(request), polls);
+    if (request.start_tick != 0) track::sample_lifetime(thread, request, call);
   };
   if (entry.is_shared()) {
     if (!gone) return false;
-    forget_shared(watch, index);
-    if (!track::retire_shared(lane, by, entry.shared(), &handles[index], count)) {
-      checks::stale_handle(by, watch.size() == 1 ? -1 : static_cast<std::int64_t>(index));
+    forget_shared(cache, index);
+    if (!track::retire_shared(thread, by, entry.shared(), &handles[index], count)) {
+      checks::stale_handle(by, cache.size() == 1 ? -1 : static_cast<std::int64_t>(index));
     }
     return true;
   }
   if (entry.empty()) return false;
-  Request* request = entry.live(handle_bits(watch.handle<MPI_Request>(index)));
+  Request* request = entry.live(handle_bits(cache.handle<MPI_Request>(index)));
   const bool active = request && request->active();
   if (request && !gone && !(active && request->creator().persistent)) {
     left_as_it_was(by, *request);
@@ -103,98 +104,100 @@ void left_as_it_was(const track::Tally& by, Request& request) {
     return true;
   }
   // There is no request if its handle came twice in the array.
-  watch.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
-  if (request) track::retire(lane, *request);
+  cache.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
+  if (request) track::retire(thread, *request);
   return active;
 }
 
 // Takes a short cut past finish() for the active requests that this thread made. Returns whether
 // any entry was active.
-[[gnu::always_inline]] inline bool finish_each(const Call& call, Watch& watch,
+[[gnu::always_inline]] inline bool finish_each(const Call& call, RequestArrayCache& cache,
                                                const MPI_Request* handles, Positions positions,
                                                Shares shares) {
-  track::Lane& lane = *call.site_tally().lane;
-  const auto rows = watch.rows<MPI_Request>();
+  track::ThreadState& thread = *call.site_stats().thread;
+  const auto rows = cache.rows<MPI_Request>();
   const MPI_Request null = MPI_REQUEST_NULL;
   std::size_t not_active = 0;
   std::size_t at = 0;
   do {
     const std::size_t index = positions[at];
     const Entry entry = rows[index];
-    if (entry.is_request() && usually((*entry).status.own() == state::Status::active) &&
-        usually((*entry).born == 0)) {
+    if (entry.is_request() && likely((*entry).status.own() == state::Status::active) &&
+        likely((*entry).start_tick == 0)) {
       Request& request = *entry;
-      track::Tally& creator = request.creator();
+      track::SiteStats& creator = request.creator();
       if (handles[index] == null) {
-        if (usually(creator.lane == &lane)) {
-          track::count_completion(creator, shares.of(request), watch.polls_of(request));
-          track::retire_from_own_pool(lane, request, creator.counted);
+        if (likely(creator.thread == &thread)) {
+          track::count_completion(creator, shares.of(request), cache.polls_of(request));
+          track::retire_from_own_pool(thread, request, creator.counted);
           rows.clear(index, null);
           continue;
         }
-      } else if (usually(creator.restarting_lane == &lane)) {
-        track::count_completion(creator, shares.of(request), watch.polls_of(request));
+      } else if (likely(creator.restarting_thread == &thread)) {
+        track::count_completion(creator, shares.of(request), cache.polls_of(request));
         deactivate(request);
         continue;
       }
-    } else if (entry.is_shared() && usually(handles[index] == null) &&
-               usually(call.site_tally().counted)) {
-      if (Request* piled = lane.piles.take_written_to(&handles[index], entry.shared());
-          usually(piled)) {
-        if (seldom(piled->born != 0)) track::sample_lifetime(lane, *piled, call);
-        track::count_completion(piled->creator(), shares.done, 0);
-        track::retire_from_own_pool(lane, *piled, 1);
-        if (positions.listed) forget_shared(watch, index);
+    } else if (entry.is_shared() && likely(handles[index] == null) &&
+               likely(call.site_stats().counted)) {
+      if (Request* in_list = thread.shared_lists.take_written_to(&handles[index], entry.shared());
+          likely(in_list)) {
+        if (unlikely(in_list->start_tick != 0)) track::sample_lifetime(thread, *in_list, call);
+        track::count_completion(in_list->creator(), shares.done, 0);
+        track::retire_from_own_pool(thread, *in_list, 1);
+        if (positions.listed) forget_shared(cache, index);
         continue;
       }
     }
-    if (entry.empty() || !finish(call, watch, handles, index, shares)) ++not_active;
+    if (entry.empty() || !finish(call, cache, handles, index, shares)) ++not_active;
   } while (++at < positions.count);
   return not_active < positions.count;
 }
 
-[[gnu::noinline, gnu::flatten]] bool finish_after_waiting(const Call& call, Watch& watch,
+[[gnu::noinline, gnu::flatten]] bool finish_after_waiting(const Call& call,
+                                                          RequestArrayCache& cache,
                                                           const MPI_Request* handles,
                                                           std::uint64_t ticks,
                                                           Positions positions) {
-  return finish_each(call, watch, handles, positions, weigh(ticks, watch, positions));
+  return finish_each(call, cache, handles, positions, weigh(ticks, cache, positions));
 }
 
-[[gnu::always_inline]] inline bool completed(const Call& call, Watch& watch,
+[[gnu::always_inline]] inline bool completed(const Call& call, RequestArrayCache& cache,
                                              const MPI_Request* handles, std::uint64_t ticks,
                                              Positions positions) {
-  ticks += std::exchange(watch.unpaid_ticks, 0);
+  ticks += std::exchange(cache.uncharged_ticks, 0);
   if (!is_shared_evenly(ticks, positions.count)) {
-    return finish_after_waiting(call, watch, handles, ticks, positions);
+    return finish_after_waiting(call, cache, handles, ticks, positions);
   }
   const std::uint64_t even = ticks / positions.count;
-  return finish_each(call, watch, handles, positions, {even, even});
+  return finish_each(call, cache, handles, positions, {even, even});
 }
 
 }  // namespace
 
-[[gnu::flatten]] bool completed_all(const Call& call, Watch& watch, const MPI_Request* handles,
-                                    std::uint64_t ticks) {
-  return completed(call, watch, handles, ticks, {nullptr, watch.size()});
+[[gnu::flatten]] bool completed_all(const Call& call, RequestArrayCache& cache,
+                                    const MPI_Request* handles, std::uint64_t ticks) {
+  return completed(call, cache, handles, ticks, {nullptr, cache.size()});
 }
 
-[[gnu::flatten]] void completed_some(const Call& call, Watch& watch, const MPI_Request* handles,
-                                     std::uint64_t ticks, const int* indices, std::size_t count) {
-  completed(call, watch, handles, ticks, {indices, count});
+[[gnu::flatten]] void completed_some(const Call& call, RequestArrayCache& cache,
+                                     const MPI_Request* handles, std::uint64_t ticks,
+                                     const int* indices, std::size_t count) {
+  completed(call, cache, handles, ticks, {indices, count});
 }
 
-void sweep_nulled(const Call& call, Watch& watch, const MPI_Request* handles) {
-  for (std::size_t index = 0; index < watch.size(); ++index) {
-    if (handles[index] == MPI_REQUEST_NULL) finish(call, watch, handles, index);
+void sweep_nulled(const Call& call, RequestArrayCache& cache, const MPI_Request* handles) {
+  for (std::size_t index = 0; index < cache.size(); ++index) {
+    if (handles[index] == MPI_REQUEST_NULL) finish(call, cache, handles, index);
   }
 }
 
-bool sweep_persistent(const Call& call, Watch& watch, const MPI_Request* handles) {
+bool sweep_persistent(const Call& call, RequestArrayCache& cache, const MPI_Request* handles) {
   bool any = false;
-  for (std::size_t index = 0; index < watch.size(); ++index) {
-    const Request* request = watch[index].request();
+  for (std::size_t index = 0; index < cache.size(); ++index) {
+    const Request* request = cache[index].request();
     if (request && request->active() && request->creator().persistent) {
-      any |= finish(call, watch, handles, index);
+      any |= finish(call, cache, handles, index);
     }
   }
   return any;

@@ -1,33 +1,34 @@
-// What a call of the Wait or Test family does to the books. `watch` holds its requests as they were
-// before it, and `handles` is its array as MPI left it.
+// What a call of the Wait or Test family does to the records. `cache` holds its requests as they
+// were before it, and `handles` is its array as MPI left it.
 #pragma once
 
 #include "interpose/mpi/library.hpp"
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::mpi {
 
 // MPI says that these are complete, or were not active, after `ticks` that they are charged with.
 // The first returns whether any was active.
-bool completed_all(const track::Call& call, track::Watch& watch, const MPI_Request* handles,
-                   std::uint64_t ticks);
-void completed_some(const track::Call& call, track::Watch& watch, const MPI_Request* handles,
-                    std::uint64_t ticks, const int* indices, std::size_t count);
+bool completed_all(const track::Call& call, track::RequestArrayCache& cache,
+                   const MPI_Request* handles, std::uint64_t ticks);
+void completed_some(const track::Call& call, track::RequestArrayCache& cache,
+                    const MPI_Request* handles, std::uint64_t ticks, const int* indices,
+                    std::size_t count);
 
 // Where MPI's word is missing or cannot be trusted: ends the requests whose handles became null.
-[[gnu::cold]] void sweep_nulled(const track::Call& call, track::Watch& watch,
+[[gnu::cold]] void sweep_nulled(const track::Call& call, track::RequestArrayCache& cache,
                                 const MPI_Request* handles);
 
 // MPI has found none active, as MPICH says of a started persistent receive from MPI_PROC_NULL too.
 // Returns whether there was such a one.
-[[gnu::cold]] bool sweep_persistent(const track::Call& call, track::Watch& watch,
+[[gnu::cold]] bool sweep_persistent(const track::Call& call, track::RequestArrayCache& cache,
                                     const MPI_Request* handles);
 
-[[gnu::cold]] void completion_failed(const track::Call& call, track::Watch& watch,
+[[gnu::cold]] void completion_failed(const track::Call& call, track::RequestArrayCache& cache,
                                      const MPI_Request* handles, int result);
 
 // An exception has left the call.
-[[gnu::cold]] void completion_interrupted(track::Call& call, track::Watch& watch,
+[[gnu::cold]] void completion_interrupted(track::Call& call, track::RequestArrayCache& cache,
                                           const MPI_Request* handles);
 
 }  // namespace mpireq::mpi

@@ -10,14 +10,14 @@ namespace mpireq::mpi {
 
 enum class Outcome : std::uint8_t { not_yet, completed, none_active };
 
-// judge(call, watch, ticks) gives the outcome of a call that succeeded; call() is its timed record.
+// judge(call, cache, ticks) gives the outcome of a call that succeeded; call() is its timed record.
 template <class From, class Call, class Judge>
 int complete(const Routine& routine, From from, const Requests& arguments, Call forward,
              Judge judge) {
   track::Call* call = nullptr;
-  track::Watch* watch = nullptr;
+  track::RequestArrayCache* cache = nullptr;
   const auto before = [&](Scope& scope) {
-    watch = &take_in(scope, arguments);
+    cache = &take_in(scope, arguments);
     call = &scope.call;
     if (arguments.count) {
       call->outputs = {arguments.handles, arguments.statuses, arguments.index, arguments.outcount,
@@ -27,8 +27,8 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
     }
   };
   const auto watched = [&] {
-    return call_or(forward, [call, watch, handles = arguments.handles] {
-      if (call) completion_interrupted(*call, *watch, handles);
+    return call_or(forward, [call, cache, handles = arguments.handles] {
+      if (call) completion_interrupted(*call, *cache, handles);
     });
   };
   const auto after = [&](Scope& scope, int result) {
@@ -36,16 +36,16 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
       scope.call.timing = {scope.began, scope.ended};
       return scope.call;
     };
-    if (seldom(result != MPI_SUCCESS)) {
-      return completion_failed(timed(), *watch, arguments.handles, result);
+    if (unlikely(result != MPI_SUCCESS)) {
+      return completion_failed(timed(), *cache, arguments.handles, result);
     }
-    const Outcome outcome = judge(timed, *watch, scope.ticks);
+    const Outcome outcome = judge(timed, *cache, scope.ticks);
     if (outcome == Outcome::not_yet) {
       scope.found_nothing();
-      watch->count_empty_poll(arguments.size());
-      watch->unpaid_ticks += scope.ticks;
-    } else if (seldom(outcome == Outcome::none_active)) {
-      checks::found_no_active_request(scope.lane, scope.tally, arguments.handles);
+      cache->count_empty_poll(arguments.size());
+      cache->uncharged_ticks += scope.ticks;
+    } else if (unlikely(outcome == Outcome::none_active)) {
+      checks::found_no_active_request(scope.thread, scope.stats, arguments.handles);
     }
   };
   return intercept_any_result(routine, from, before, watched, after);
@@ -57,28 +57,28 @@ inline Outcome outcome_of(bool any_active) {
 
 template <class From, class Call>
 int complete_all(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
-    if (routine.is(trait::polls) && usually(!*arguments.flag)) {
-      if (arguments.count && !watch.holds(arguments.handles, arguments.size())) {
-        sweep_nulled(call(), watch, arguments.handles);
+  const auto judge = [&](auto call, track::RequestArrayCache& cache, std::uint64_t ticks) {
+    if (routine.is(trait::polls) && likely(!*arguments.flag)) {
+      if (arguments.count && !cache.holds(arguments.handles, arguments.size())) {
+        sweep_nulled(call(), cache, arguments.handles);
       }
       return Outcome::not_yet;
     }
     // An empty array is how a rank with no neighbours waits for them all.
     return outcome_of(arguments.size() == 0 ||
-                      completed_all(call(), watch, arguments.handles, ticks));
+                      completed_all(call(), cache, arguments.handles, ticks));
   };
   return complete(routine, from, arguments, forward, judge);
 }
 
 template <class From, class Call>
 int complete_any(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
-    if (routine.is(trait::polls) && usually(!*arguments.flag)) return Outcome::not_yet;
+  const auto judge = [&](auto call, track::RequestArrayCache& cache, std::uint64_t ticks) {
+    if (routine.is(trait::polls) && likely(!*arguments.flag)) return Outcome::not_yet;
     if (*arguments.index == MPI_UNDEFINED) {
-      return outcome_of(sweep_persistent(call(), watch, arguments.handles));
+      return outcome_of(sweep_persistent(call(), cache, arguments.handles));
     }
-    completed_some(call(), watch, arguments.handles, ticks, arguments.index, 1);
+    completed_some(call(), cache, arguments.handles, ticks, arguments.index, 1);
     return Outcome::completed;
   };
   return complete(routine, from, arguments, forward, judge);
@@ -86,12 +86,12 @@ int complete_any(const Routine& routine, From from, const Requests& arguments, C
 
 template <class From, class Call>
 int complete_some(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  const auto judge = [&](auto call, track::Watch& watch, std::uint64_t ticks) {
+  const auto judge = [&](auto call, track::RequestArrayCache& cache, std::uint64_t ticks) {
     if (*arguments.outcount == 0) return Outcome::not_yet;
     if (*arguments.outcount == MPI_UNDEFINED) {
-      return outcome_of(sweep_persistent(call(), watch, arguments.handles));
+      return outcome_of(sweep_persistent(call(), cache, arguments.handles));
     }
-    completed_some(call(), watch, arguments.handles, ticks, arguments.indices, *arguments.outcount);
+    completed_some(call(), cache, arguments.handles, ticks, arguments.indices, *arguments.outcount);
     return Outcome::completed;
   };
   return complete(routine, from, arguments, forward, judge);

@@ -38,31 +38,31 @@ int drop_status(void* kept) {
 
 int cancel_nothing(void* /*kept*/, int /*complete*/) { return MPI_SUCCESS; }
 
-track::Request* enter_value_that_is_shared(track::Lane& lane, track::Tally& tally,
+track::Request* enter_value_that_is_shared(track::ThreadState& thread, track::SiteStats& stats,
                                            track::SharedValue& value, MPI_Request* variable) {
-  if (!tally.counted) {
+  if (!stats.counted) {
     ++value.of_mpi;
     return nullptr;
   }
-  if (tally.persistent) {
+  if (stats.persistent) {
     track::admit_blindness("MPI gave one handle value to several persistent requests");
     return nullptr;
   }
-  track::Pile& pile = lane.piles.of(value);
-  track::repay_debts(lane, pile);
-  track::make_room(lane, tally);
-  if (may_keep(value, tally.where().kind) && !identity_wanted) {
-    tally.pile = &pile;
+  track::SharedHandleList& list = thread.shared_lists.of(value);
+  track::apply_deferred_completions(thread, list);
+  track::make_room(thread, stats);
+  if (may_keep(value, stats.where().kind) && !identity_wanted) {
+    stats.list = &list;
   } else if (stand_in(*variable)) {
     const std::uint64_t own = handle_bits(*variable);
-    return &track::enter_own(lane, tally, own, track::handle_table.slot(own), state::Status::active,
-                             state::flag::complete);
+    return &track::enter_own(thread, stats, own, track::handle_table.slot(own),
+                             state::Status::active, state::flag::complete);
   } else {
     track::note(
         "over 50,000 requests that had completed at once were live: the rest shared their "
         "handle values, so their details and the sites of their leaks are not exact");
   }
-  return &track::enter_shared(lane, tally, pile, variable);
+  return &track::enter_shared(thread, stats, list, variable);
 }
 
 }  // namespace
@@ -85,26 +85,26 @@ bool stand_in(MPI_Request& handle) {
   return true;
 }
 
-track::Request* enter_any(track::Tally& tally, MPI_Request* variable, std::uint64_t now) {
+track::Request* enter_any(track::SiteStats& stats, MPI_Request* variable, std::uint64_t now) {
   if (*variable == MPI_REQUEST_NULL) {
-    tally.created += 1;
-    tally.completed += 1;
+    stats.created += 1;
+    stats.completed += 1;
     return nullptr;
   }
-  track::Lane& lane = *tally.lane;
+  track::ThreadState& thread = *stats.thread;
   const std::uint64_t handle = handle_bits(*variable);
-  auto& slot = track::handle_table.slot(handle, tally.bookmark);
+  auto& slot = track::handle_table.slot(handle, stats.page_hint);
   track::Entry entry = slot.load(std::memory_order_acquire);
   if (entry.empty() && is_shared(*variable)) entry = track::handle_table.share(handle);
 
   track::Request* request = nullptr;
   if (entry.is_shared()) {
-    request = enter_value_that_is_shared(lane, tally, entry.shared(), variable);
+    request = enter_value_that_is_shared(thread, stats, entry.shared(), variable);
   } else {
-    track::make_room(lane, tally);
-    request = &track::enter_own(lane, tally, handle, slot, first_status(*tally.where().called));
+    track::make_room(thread, stats);
+    request = &track::enter_own(thread, stats, handle, slot, first_status(*stats.where().called));
   }
-  if (request) track::set_birth(lane, *request, now);
+  if (request) track::set_start_time(thread, *request, now);
   return request;
 }
 

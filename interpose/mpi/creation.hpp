@@ -1,8 +1,8 @@
-// Takes a new request into the books.
+// Records a new request.
 #pragma once
 
 #include "interpose/mpi/intercept.hpp"
-#include "interpose/track/ledger.hpp"
+#include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::mpi {
 
@@ -18,37 +18,37 @@ constexpr state::Status first_status(const Routine& creator) {
 bool stand_in(MPI_Request& handle);
 
 // As created(), whatever the value. May put a stand-in into `*variable`.
-track::Request* enter_any(track::Tally& tally, MPI_Request* variable, std::uint64_t now);
+track::Request* enter_any(track::SiteStats& stats, MPI_Request* variable, std::uint64_t now);
 
-// After a creating call has succeeded, and its arguments are in the tally. Null if there is no
+// After a creating call has succeeded, and its arguments are in the stats. Null if there is no
 // record. The program has not seen the handle yet, so the caller may still fill the record in.
 inline track::Request* created(Scope& scope, MPI_Request* variable) {
-  track::Lane& lane = scope.lane;
-  track::Tally& tally = scope.tally;
+  track::ThreadState& thread = scope.thread;
+  track::SiteStats& stats = scope.stats;
   const std::uint64_t handle = handle_bits(*variable);
-  if (!track::has_room(lane, tally)) return enter_any(tally, variable, scope.ended);
+  if (!track::has_room(thread, stats)) return enter_any(stats, variable, scope.ended);
 
   track::Request* request = nullptr;
-  if (__builtin_expect(tally.pile && tally.pile->handle == handle,
+  if (__builtin_expect(stats.list && stats.list->handle == handle,
                        scope.routine.kind == MPIREQ_KIND_ISEND)) {
-    if (usually(!identity_wanted) && usually(!track::has_debts(*tally.pile))) {
-      request = &track::enter_shared(lane, tally, *tally.pile, variable);
+    if (likely(!identity_wanted) && likely(!track::has_deferred_completions(*stats.list))) {
+      request = &track::enter_shared(thread, stats, *stats.list, variable);
     }
   } else if (auto* slot = track::HandleTable::slot_at(
-                 handle, track::handle_table.shift<MPI_Request>(), tally.bookmark);
-             slot && usually(slot->load(std::memory_order_relaxed).is_request())) {
-    request = &track::enter_own(lane, tally, handle, *slot, first_status(scope.routine));
+                 handle, track::handle_table.shift<MPI_Request>(), stats.page_hint);
+             slot && likely(slot->load(std::memory_order_relaxed).is_request())) {
+    request = &track::enter_own(thread, stats, handle, *slot, first_status(scope.routine));
   }
-  if (seldom(!request)) return enter_any(tally, variable, scope.ended);
-  track::set_birth(lane, *request, scope.ended);
+  if (unlikely(!request)) return enter_any(stats, variable, scope.ended);
+  track::set_start_time(thread, *request, scope.ended);
   return request;
 }
 
 // The end of every operation that moves data or creates a request. A persistent request's bytes
 // count at each start.
 inline track::Request* posted(Scope& scope, MPI_Request* variable) {
-  if (scope.tally.last[0].datatype != 0 && !scope.routine.persistent()) {
-    track::count_bytes(scope.profile, scope.tally.last[0].bytes);
+  if (scope.stats.last[0].datatype != 0 && !scope.routine.persistent()) {
+    track::count_bytes(scope.profile, scope.stats.last[0].bytes);
   }
   return scope.routine.kind != 0 ? created(scope, variable) : nullptr;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "interpose/mpi/error_classes.hpp"
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::mpi {
 
@@ -13,7 +13,7 @@ namespace mpireq::mpi {
 [[gnu::cold]] void call_abandoned(const track::Call& call);
 
 // MPI said that all went well, yet left the handle as it was.
-void request_failed_silently(const track::Tally& by, const track::Request& request);
+void request_failed_silently(const track::SiteStats& by, const track::Request& request);
 
 // MPI is about to end the job over an error of this class, in the calling thread's current call.
 void call_is_fatal(int error_class);

@@ -61,13 +61,13 @@ std::vector<FailedRequest> last_before_stop(const track::Call& call, int error_c
 }  // namespace
 
 std::vector<FailedRequest> failed_requests(const track::Call& call, int error_class) {
-  const track::Routine& routine = *call.site_tally().where().called;
+  const track::Routine& routine = *call.site_stats().where().called;
   const track::CompletionOutputs& outputs = call.outputs;
   if (!routine.is(state::trait::completes) || call.awaited_count == 0 || !outputs.handles)
     return {};
   const bool in_statuses = error_class == MPI_ERR_IN_STATUS && !outputs.index;
   if (in_statuses && outputs.statuses != MPI_STATUSES_IGNORE) return by_statuses(call);
-  if (call_with_only_failures == call.site_tally().lane->calls) {
+  if (call_with_only_failures == call.site_stats().thread->calls) {
     if (auto ended = by_null_handles(call, error_class); !ended.empty()) return ended;
   }
   if (call.awaited_count == 1 && error_class != MPI_ERR_IN_STATUS) return {};
@@ -83,12 +83,12 @@ std::vector<FailedRequest> failed_requests(const track::Call& call, int error_cl
 }
 
 void before_failed_requests_end(track::Call& call) {
-  const track::Routine& routine = *call.site_tally().where().called;
+  const track::Routine& routine = *call.site_stats().where().called;
   if (!routine.is(state::trait::completes) || call.awaited_count < 2) return;
   call.timing = {};
-  sweep_nulled(call, call.watch(call.awaited_count),
+  sweep_nulled(call, call.cache(call.awaited_count),
                static_cast<const MPI_Request*>(call.outputs.handles));
-  call_with_only_failures = call.site_tally().lane->calls;
+  call_with_only_failures = call.site_stats().thread->calls;
 }
 
 }  // namespace mpireq::mpi

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::mpi {
 

@@ -35,7 +35,8 @@ int abort_heard(void* communicator, int code) {
 }
 
 int failed_requests_heard(int count, void* requests, const char* message) {
-  track::Call* call = track::this_lane ? track::this_lane->innermost_call() : nullptr;
+  track::Call* call =
+      track::this_thread_state ? track::this_thread_state->innermost_call() : nullptr;
   if (call && call->outputs.handles == requests) {
     guarded([&] { before_failed_requests_end(*call); });
   }

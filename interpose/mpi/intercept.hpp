@@ -63,31 +63,31 @@ inline int keeping_frame(int result) {
   return result;
 }
 
-// Without a tally after a fault.
+// Without stats after a fault.
 template <class From>
-track::Entrance guarded_entrance(const Routine& routine, From from) {
-  track::Entrance entrance;
-  guarded([&] { entrance = track::any_entrance(routine, from); });
-  return entrance;
+track::CallContext guarded_context(const Routine& routine, From from) {
+  track::CallContext context;
+  guarded([&] { context = track::any_context(routine, from); });
+  return context;
 }
-[[gnu::noinline, gnu::flatten]] inline track::Entrance enter(const Routine& routine,
-                                                             Caller caller) {
-  return guarded_entrance(routine, caller);
+[[gnu::noinline, gnu::flatten]] inline track::CallContext enter(const Routine& routine,
+                                                                Caller caller) {
+  return guarded_context(routine, caller);
 }
-inline track::Entrance enter(const Routine& routine, track::Declined call) {
-  return guarded_entrance(routine, call);
+inline track::CallContext enter(const Routine& routine, track::SlowCall call) {
+  return guarded_context(routine, call);
 }
-inline track::UsualEntrance enter(const Routine& /*routine*/, track::UsualEntrance entrance) {
-  return entrance;
+inline track::FastCallContext enter(const Routine& /*routine*/, track::FastCallContext context) {
+  return context;
 }
 
 // Calls before(scope), forward() and after(scope, result). `From` is what enter() takes.
 template <class From, class Before, class Call, class After>
 int intercept_any_result(const Routine& routine, From from, Before before, Call forward,
                          After after) {
-  const auto entrance = enter(routine, from);
-  if (!entrance.tally) return forward();
-  Scope scope(routine, entrance);
+  const auto context = enter(routine, from);
+  if (!context.stats) return forward();
+  Scope scope(routine, context);
   try {
     before(scope);
   } catch (const std::exception& error) {

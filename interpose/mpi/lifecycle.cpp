@@ -62,7 +62,7 @@ void open_state(bool by_session) {
   }
   // A child shares the mapped state, and must leave it alone.
   pthread_atfork(nullptr, nullptr, [] {
-    track::this_lane = nullptr;
+    track::this_thread_state = nullptr;
     route(Routed::nothing);
   });
   track::open_rank(ask_identity(by_session));
@@ -141,11 +141,11 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
 }
 
 void before_longjmp() {
-  if (!track::this_lane || track::this_lane->first_call->busy == 0) return;
-  for (const track::Call* call = track::this_lane->first_call; call; call = call->next()) {
+  if (!track::this_thread_state || track::this_thread_state->first_call->busy == 0) return;
+  for (const track::Call* call = track::this_thread_state->first_call; call; call = call->next()) {
     if (call->under_way()) guarded([&] { call_abandoned(*call); });
   }
-  track::this_lane->notice_jump();
+  track::this_thread_state->notice_jump();
   check_mode::JumpListener::notify_all();
 }
 
@@ -183,12 +183,13 @@ int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward
     world_closed(closing);
     // MPI's own shutdown would top the profile of any short run. If the program did no work in it,
     // the run ends where it began.
-    if (arguments.session || world_is_open() || scope.lane.calls != calls_before + 1) return;
+    if (arguments.session || world_is_open() || scope.thread.calls != calls_before + 1) return;
     shutdown_ticks = scope.ticks;
     scope.profile = {.calls = scope.profile.calls};
   };
   const int result = intercept(
-      routine, caller, [&](Scope& scope) { calls_before = scope.lane.calls; }, forward, succeeded);
+      routine, caller, [&](Scope& scope) { calls_before = scope.thread.calls; }, forward,
+      succeeded);
   if (result == MPI_SUCCESS) world_closed(closing);  // also after a fault of ours
   guarded([&] { stop_tracking(!arguments.session, shutdown_ticks); });
   return result;

@@ -2,32 +2,32 @@
 
 namespace mpireq::mpi {
 
-void resolve_handles(track::Lane& lane, track::Tally& tally, std::size_t side,
+void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::size_t side,
                      MPI_Comm communicator, MPI_Datatype type, int peer) {
-  track::Memo& memo = tally.memo[side];
-  state::Envelope& envelope = tally.last[side];
+  track::ArgumentCache& cached = stats.cached[side];
+  state::Envelope& envelope = stats.last[side];
   const std::uint32_t generation = track::object_generation;
-  const bool current = memo.generation == generation;
-  memo.generation = generation;
-  if (!current || memo.communicator_handle != handle_bits(communicator)) {
-    memo.communicator_handle = handle_bits(communicator);
-    memo.communicator =
-        track::find_communicator(state::Object::communicator, memo.communicator_handle);
-    envelope.communicator = memo.communicator ? memo.communicator->serial.get() : 0;
+  const bool current = cached.generation == generation;
+  cached.generation = generation;
+  if (!current || cached.communicator_handle != handle_bits(communicator)) {
+    cached.communicator_handle = handle_bits(communicator);
+    cached.communicator =
+        track::find_communicator(state::Object::communicator, cached.communicator_handle);
+    envelope.communicator = cached.communicator ? cached.communicator->serial.get() : 0;
   }
-  if (!current || memo.datatype_handle != handle_bits(type)) {
+  if (!current || cached.datatype_handle != handle_bits(type)) {
     const state::Datatype* datatype = datatype_of(type);
-    memo.datatype_handle = handle_bits(type);
-    memo.datatype_size = datatype ? datatype->size : 0;
+    cached.datatype_handle = handle_bits(type);
+    cached.datatype_size = datatype ? datatype->size : 0;
     envelope.datatype = datatype ? datatype->serial : 0;
   }
-  memo.peer = peer;
+  cached.peer = peer;
   envelope.peer = plain_peer(peer);
   int world_rank =
-      memo.communicator ? memo.communicator->world_rank(envelope.peer) : format::outside;
+      cached.communicator ? cached.communicator->world_rank(envelope.peer) : format::outside;
   // Reports leave that peer out.
-  if (!tally.counted || peer == MPI_PROC_NULL) world_rank = format::proc_null;
-  memo.traffic = &lane.peer(world_rank);
+  if (!stats.counted || peer == MPI_PROC_NULL) world_rank = format::proc_null;
+  cached.traffic = &thread.peer(world_rank);
 }
 
 int partitioned(const Routine& routine, Caller caller, const Message& arguments, Forward forward) {
@@ -50,11 +50,11 @@ int exchange(const Routine& routine, Caller caller, const Message& arguments, Fo
     const bool same_send = describe(scope, 0, arguments.part, arguments.communicator);
     const bool same_receive = describe(scope, 1, arguments.reply, arguments.communicator);
     if (same_send && same_receive) scope.profile.repeats += 1;
-    count_traffic(*scope.tally.memo[0].traffic, true, scope.tally.last[0].bytes);
-    count_traffic(*scope.tally.memo[1].traffic, false, 0);
+    count_traffic(*scope.stats.cached[0].traffic, true, scope.stats.last[0].bytes);
+    count_traffic(*scope.stats.cached[1].traffic, false, 0);
   };
   return intercept(routine, caller, before, forward, [&](Scope& scope) {
-    const state::Envelope& reply = scope.tally.last[1];
+    const state::Envelope& reply = scope.stats.last[1];
     track::count_bytes(scope.profile, reply.bytes);
     if (track::Request* request = posted(scope, arguments.request)) {
       request->extra[0] = reply.peer;
@@ -70,7 +70,7 @@ int probe(const Routine& routine, Caller caller, const Message& arguments, Forwa
       [&](Scope& scope) {
         if (arguments.flag && !*arguments.flag) return scope.found_nothing();
         // A matched probe takes the message, as a receive does.
-        if (arguments.matched) count_traffic(*scope.tally.memo[0].traffic, false, 0);
+        if (arguments.matched) count_traffic(*scope.stats.cached[0].traffic, false, 0);
       });
 }
 
@@ -78,7 +78,7 @@ int matched_receive(const Routine& routine, Caller caller, const Message& argume
                     Forward forward) {
   const auto before = [&](Scope& scope) {
     const state::Datatype* datatype = datatype_of(arguments.part.type);
-    scope.tally.last[0] = {.datatype = datatype ? datatype->serial : 0,
+    scope.stats.last[0] = {.datatype = datatype ? datatype->serial : 0,
                            .bytes = datatype ? arguments.part.count * datatype->size : 0};
   };
   return intercept(routine, caller, before, forward,

@@ -26,41 +26,43 @@ struct Message {
   MPI_Request* request = nullptr;
 };
 
-void resolve_handles(track::Lane& lane, track::Tally& tally, std::size_t side,
+void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::size_t side,
                      MPI_Comm communicator, MPI_Datatype type, int peer);
 
-inline bool knows_handles(const track::Memo& memo, const Part& part, MPI_Comm communicator) {
-  return usually(memo.generation == track::object_generation) && usually(memo.peer == part.peer) &&
-         usually(memo.communicator_handle == handle_bits(communicator)) &&
-         usually(memo.datatype_handle == handle_bits(part.type));
+inline bool knows_handles(const track::ArgumentCache& cached, const Part& part,
+                          MPI_Comm communicator) {
+  return likely(cached.generation == track::object_generation) &&
+         likely(cached.peer == part.peer) &&
+         likely(cached.communicator_handle == handle_bits(communicator)) &&
+         likely(cached.datatype_handle == handle_bits(part.type));
 }
 
-inline bool is_usual(const track::Entrance& entrance, const Message& arguments) {
-  return knows_handles(entrance.tally->memo[0], arguments.part, arguments.communicator);
+inline bool takes_fast_path(const track::CallContext& context, const Message& arguments) {
+  return knows_handles(context.stats->cached[0], arguments.part, arguments.communicator);
 }
 
-// Records one direction's arguments in the site's tally. Returns whether they repeat the last.
+// Records one direction's arguments in the site's stats. Returns whether they repeat the last.
 inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm communicator) {
-  track::Memo& memo = scope.tally.memo[side];
-  if (!scope.usual && !knows_handles(memo, part, communicator)) {
-    resolve_handles(scope.lane, scope.tally, side, communicator, part.type, part.peer);
-  } else if (usually(memo.count == part.count) && usually(memo.tag == part.tag)) {
-    if (memo.buffer == part.buffer) return true;
-    memo.buffer = part.buffer;
+  track::ArgumentCache& cached = scope.stats.cached[side];
+  if (!scope.usual && !knows_handles(cached, part, communicator)) {
+    resolve_handles(scope.thread, scope.stats, side, communicator, part.type, part.peer);
+  } else if (likely(cached.count == part.count) && likely(cached.tag == part.tag)) {
+    if (cached.buffer == part.buffer) return true;
+    cached.buffer = part.buffer;
     return false;
   }
-  memo.buffer = part.buffer;
-  memo.count = part.count;
-  memo.tag = part.tag;
-  scope.tally.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
-  scope.tally.last[side].bytes = std::max<MPI_Count>(part.count, 0) * memo.datatype_size;
-  memo.size_class = track::size_class(scope.tally.last[side].bytes);
+  cached.buffer = part.buffer;
+  cached.count = part.count;
+  cached.tag = part.tag;
+  scope.stats.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
+  scope.stats.last[side].bytes = std::max<MPI_Count>(part.count, 0) * cached.datatype_size;
+  cached.size_class = track::size_class(scope.stats.last[side].bytes);
   return false;
 }
 
 inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
   (sends ? peer.sends : peer.receives) += 1;
-  if (!sends || seldom(track::profile_paused)) return;
+  if (!sends || unlikely(track::profile_paused)) return;
   peer.messages += 1;
   peer.bytes += bytes;
 }
@@ -70,9 +72,9 @@ int message(const Routine& routine, From from, const Message& arguments, Call fo
   const auto before = [&](Scope& scope) {
     if (describe(scope, 0, arguments.part, arguments.communicator)) scope.profile.repeats += 1;
     if (routine.persistent()) return;
-    const std::uint64_t bytes = scope.tally.last[0].bytes;
-    track::count_bytes(scope.profile, bytes, scope.tally.memo[0].size_class);
-    count_traffic(*scope.tally.memo[0].traffic, routine.is(trait::sends), bytes);
+    const std::uint64_t bytes = scope.stats.last[0].bytes;
+    track::count_bytes(scope.profile, bytes, scope.stats.cached[0].size_class);
+    count_traffic(*scope.stats.cached[0].traffic, routine.is(trait::sends), bytes);
   };
   return intercept(routine, from, before, forward, [&](Scope& scope) {
     if (routine.kind != 0) created(scope, arguments.request);

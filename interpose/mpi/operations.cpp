@@ -14,9 +14,9 @@ int operation(const Routine& routine, Caller caller, const Operation& arguments,
     if (arguments.communicator) {
       describe_object(scope, Object::communicator, handle_bits(*arguments.communicator));
     }
-    state::Envelope& envelope = scope.tally.last[0];
+    state::Envelope& envelope = scope.stats.last[0];
     if (arguments.target) envelope.peer = plain_peer(*arguments.target);
-    scope.tally.memo[0].peer = arguments.target.value_or(0);
+    scope.stats.cached[0].peer = arguments.target.value_or(0);
     // With MPI_NO_OP the origin's arguments mean nothing.
     const Data& data = arguments.reduction == MPI_NO_OP ? arguments.result : arguments.data;
     if (const state::Datatype* datatype = data.type ? datatype_of(*data.type) : nullptr) {

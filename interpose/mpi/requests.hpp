@@ -4,7 +4,7 @@
 #include "interpose/checks/misuse.hpp"
 #include "interpose/mpi/intercept.hpp"
 #include "interpose/mpi/messages.hpp"
-#include "interpose/track/ledger.hpp"
+#include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::mpi {
 
@@ -18,55 +18,59 @@ struct Requests {
   MPI_Status* statuses = MPI_STATUSES_IGNORE;
 
   // MPI will refuse a negative count or a null array.
-  std::size_t size() const { return usually(handles) ? std::max(count.value_or(1), 0) : 0; }
+  std::size_t size() const { return likely(handles) ? std::max(count.value_or(1), 0) : 0; }
 };
 
 // Takes the requests in, if it says yes.
-inline bool is_usual(const track::Entrance& entrance, const Requests& arguments) {
+inline bool takes_fast_path(const track::CallContext& context, const Requests& arguments) {
   const auto count = static_cast<unsigned>(arguments.count.value_or(1));
-  track::Watch& watch = entrance.call->watch(count);
-  if (!usually(arguments.handles) || !watch.is_prepared(count)) return false;
-  if (arguments.count.value_or(1) <= 0) __builtin_unreachable();  // no watch is prepared for that
-  return usually(watch.take_in(arguments.handles, count, MPI_REQUEST_NULL));
+  track::RequestArrayCache& cache = context.call->cache(count);
+  if (!likely(arguments.handles) || !cache.is_prepared(count)) return false;
+  if (arguments.count.value_or(1) <= 0) __builtin_unreachable();  // no cache is prepared for that
+  return likely(cache.take_in(arguments.handles, count, MPI_REQUEST_NULL));
 }
 
-// Accuses each handle that the watch found to be neither null nor live.
-[[gnu::cold]] void accuse_unknown(const track::Tally& by, track::Watch& watch, bool array);
+// Accuses each handle that the cache found to be neither null nor live.
+[[gnu::cold]] void accuse_unknown(const track::SiteStats& by, track::RequestArrayCache& cache,
+                                  bool array);
 
-inline track::Watch& take_in(Scope& scope, const Requests& arguments) {
+inline track::RequestArrayCache& take_in(Scope& scope, const Requests& arguments) {
   const std::size_t size = arguments.size();
-  track::Watch& watch = scope.call.watch(size);
+  track::RequestArrayCache& cache = scope.call.cache(size);
   if (!scope.usual) {
-    if (!watch.is_prepared(size)) watch.prepare(size, MPI_REQUEST_NULL);
-    if (!watch.take_in(arguments.handles, size, MPI_REQUEST_NULL)) {
-      accuse_unknown(scope.tally, watch, arguments.count.has_value());
+    if (!cache.is_prepared(size)) cache.prepare(size, MPI_REQUEST_NULL);
+    if (!cache.take_in(arguments.handles, size, MPI_REQUEST_NULL)) {
+      accuse_unknown(scope.stats, cache, arguments.count.has_value());
     }
   }
-  scope.await(watch, size);
-  return watch;
+  scope.await(cache, size);
+  return cache;
 }
 
 // Returns whether there is a request of the handle's own that accepts the use.
-bool check_entry(const track::Tally& by, checks::Use use, track::Entry entry, MPI_Request handle);
+bool check_entry(const track::SiteStats& by, checks::Use use, track::Entry entry,
+                 MPI_Request handle);
 
-[[gnu::cold]] void check_starts(const track::Tally& by, track::Watch& watch);
+[[gnu::cold]] void check_starts(const track::SiteStats& by, track::RequestArrayCache& cache);
 // `now` is 0 if the call was not timed.
-void started(track::Lane& lane, track::Watch& watch, const MPI_Request* handles, std::uint64_t now);
+void started(track::ThreadState& thread, track::RequestArrayCache& cache,
+             const MPI_Request* handles, std::uint64_t now);
 
 template <class From, class Call>
 int start(const Routine& routine, From from, const Requests& arguments, Call forward) {
-  track::Watch* watch = nullptr;
+  track::RequestArrayCache* cache = nullptr;
   const auto before = [&](Scope& scope) {
-    watch = &take_in(scope, arguments);
+    cache = &take_in(scope, arguments);
     for (std::size_t index = 0; index < arguments.size(); ++index) {
-      const track::Entry entry = (*watch)[index];
-      if (seldom(!entry.is_request()) || seldom((*entry).status.own() != state::Status::inactive)) {
-        return check_starts(scope.tally, *watch);
+      const track::Entry entry = (*cache)[index];
+      if (unlikely(!entry.is_request()) ||
+          unlikely((*entry).status.own() != state::Status::inactive)) {
+        return check_starts(scope.stats, *cache);
       }
     }
   };
   return intercept(routine, from, before, forward, [&](Scope& scope) {
-    started(scope.lane, *watch, arguments.handles, scope.ended);
+    started(scope.thread, *cache, arguments.handles, scope.ended);
   });
 }
 

@@ -5,7 +5,7 @@
 
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/track/modules.hpp"
-#include "interpose/track/watch.hpp"
+#include "interpose/track/request_array_cache.hpp"
 
 namespace mpireq::mpi {
 namespace {

@@ -77,19 +77,19 @@ inline void throw_if_a_test_asks() {
 
 // For containers that only grow.
 template <class T>
-struct Lasting {
+struct ArenaAllocator {
   using value_type = T;
-  Lasting() = default;
+  ArenaAllocator() = default;
   template <class Other>
-  explicit Lasting(const Lasting<Other>& /*other*/) {}
+  explicit ArenaAllocator(const ArenaAllocator<Other>& /*other*/) {}
   T* allocate(std::size_t count) {
     return reinterpret_cast<T*>(private_arena.allocate<std::byte>(count * sizeof(T)));
   }
   void deallocate(T* /*memory*/, std::size_t /*count*/) {}
-  bool operator==(const Lasting&) const = default;
+  bool operator==(const ArenaAllocator&) const = default;
 };
 template <class T>
-using LastingVector = std::vector<T, Lasting<T>>;
+using ArenaVector = std::vector<T, ArenaAllocator<T>>;
 
 template <std::size_t size>
 void assign(state::Text<size>& to, std::string_view text) {

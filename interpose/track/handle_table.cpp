@@ -6,7 +6,7 @@
 
 namespace mpireq::track {
 
-HandleTable::Slot& HandleTable::slot(std::uint64_t handle, Bookmark& mark) {
+HandleTable::Slot& HandleTable::slot(std::uint64_t handle, PageHint& mark) {
   const std::uint64_t key = (handle >> shift_) / page_size;
   mark = {key, &pages_.intern(key, [] { return private_arena.allocate<Page>(); })};
   return *slot_at(handle, shift_, mark);

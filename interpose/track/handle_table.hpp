@@ -14,14 +14,15 @@ namespace mpireq::track {
 struct Request;
 
 // A handle value that MPI gives to every request that completes at once. Its requests are kept in
-// piles, one for each thread (piles.hpp).
+// lists, one for each thread (shared_handle_lists.hpp).
 struct SharedValue {
   static constexpr std::uint32_t most = 256;  // MPICH has the most: one for each of its kinds
 
   std::uint64_t handle;
-  std::uint32_t index;                 // counts the shared values
-  std::atomic<int> kind{};             // the one kind that may keep this value; 0 until one has
-  std::atomic<std::int64_t> debts{};   // completed by a thread whose own pile was empty
+  std::uint32_t index;      // counts the shared values
+  std::atomic<int> kind{};  // the one kind that may keep this value; 0 until one has
+  std::atomic<std::int64_t>
+      deferred_completions{};          // completed by a thread whose own list was empty
   std::atomic<std::int64_t> of_mpi{};  // live requests that MPI made for itself
 };
 
@@ -45,11 +46,11 @@ class Entry {
   Request* live(std::uint64_t handle) const {
     const state::Request* found = stored();
     // Acquire pairs with the release that made it live, after its other fields were written.
-    if (seldom(!is_request()) ||
-        seldom(found->status.atomic().load(std::memory_order_acquire) == state::Status::vacant)) {
+    if (unlikely(!is_request()) ||
+        unlikely(found->status.atomic().load(std::memory_order_acquire) == state::Status::vacant)) {
       return nullptr;
     }
-    return usually(found->handle == handle) ? request() : nullptr;
+    return likely(found->handle == handle) ? request() : nullptr;
   }
 
  private:
@@ -75,7 +76,7 @@ class HandleTable {
 
  public:
   // The page that a caller needed last. The next handle is likely to lie there too.
-  struct Bookmark {
+  struct PageHint {
     std::uint64_t key = UINT64_MAX;
     Page* page = nullptr;
   };
@@ -96,14 +97,13 @@ class HandleTable {
   Entry find(std::uint64_t handle) const { return find(handle, shift_); }
 
   // Null if it is not on that page.
-  static Slot* slot_at(std::uint64_t handle, int shift, const Bookmark& mark) {
+  static Slot* slot_at(std::uint64_t handle, int shift, const PageHint& mark) {
     const std::uint64_t number = handle >> shift;
-    return usually(mark.key == number / page_size) ? &mark.page->slots[number % page_size]
-                                                   : nullptr;
+    return likely(mark.key == number / page_size) ? &mark.page->slots[number % page_size] : nullptr;
   }
-  Slot& slot(std::uint64_t handle, Bookmark& mark);
+  Slot& slot(std::uint64_t handle, PageHint& mark);
   Slot& slot(std::uint64_t handle) {
-    Bookmark mark;
+    PageHint mark;
     return slot(handle, mark);
   }
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "interpose/runtime/hash.hpp"
-#include "interpose/runtime/usually.hpp"
+#include "interpose/runtime/likely.hpp"
 
 namespace mpireq::track {
 
@@ -67,8 +67,8 @@ class InternTable {
     std::atomic<Interned*>* link = &buckets_[bucket(key)];
     for (int level = 0;; ++level) {
       Interned* node = link->load(std::memory_order_acquire);
-      if (seldom(!node)) return {nullptr, link};
-      if (usually(node->key == key) && equal(static_cast<Node&>(*node))) {
+      if (unlikely(!node)) return {nullptr, link};
+      if (likely(node->key == key) && equal(static_cast<Node&>(*node))) {
         return {static_cast<Node*>(node), link};
       }
       link = &node->children[std::rotr(runtime::hash(key), 2 * level) % 4];

@@ -10,14 +10,15 @@ namespace mpireq::track {
 constinit const KnownStack KnownStack::none;
 
 const KnownStack& KnownStack::make(std::pmr::memory_resource& memory, const Routine& routine,
-                                   Caller caller, std::span<const StackWord> words, Tally& tally) {
+                                   Caller caller, std::span<const StackWord> words,
+                                   SiteStats& stats) {
   const std::size_t count = std::max<std::size_t>((words.size() + 3) / 4, 1);
   auto* stack = new (memory.allocate(sizeof(KnownStack) + count * sizeof(Group))) KnownStack;
   auto* groups = reinterpret_cast<Group*>(stack + 1);
   std::uninitialized_value_construct_n(groups, count);
   stack->caller_ = caller;
   stack->routine_ = &routine;
-  stack->tally_ = &tally;
+  stack->stats_ = &stats;
   stack->end_ = groups + count;
 
   // The wrapper's own return address fills the last group.

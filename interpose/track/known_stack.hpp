@@ -7,25 +7,25 @@
 #include <optional>
 #include <span>
 
-#include "interpose/runtime/usually.hpp"
+#include "interpose/runtime/likely.hpp"
 #include "interpose/track/routine.hpp"
 #include "interpose/track/unwind.hpp"
 
 namespace mpireq::track {
 
-struct Tally;
+struct SiteStats;
 
 // The words belong to other frames, so a sanitizer would object to each reading of them.
 class alignas(16) KnownStack {
  public:
   static const KnownStack& make(std::pmr::memory_resource& memory, const Routine& routine,
-                                Caller caller, std::span<const StackWord> words, Tally& tally);
+                                Caller caller, std::span<const StackWord> words, SiteStats& stats);
   // That no caller enters.
   static const KnownStack none;
 
   bool entered_by(Caller caller) const {
-    return usually(caller_.return_address == caller.return_address) &&
-           usually(caller_.frame == caller.frame);
+    return likely(caller_.return_address == caller.return_address) &&
+           likely(caller_.frame == caller.frame);
   }
 
   // These two need entered_by(). The first reads every place, so they must all be mapped still. Its
@@ -40,7 +40,7 @@ class alignas(16) KnownStack {
         difference |= Pair{frame[offsets & UINT32_MAX], frame[offsets >> 32]} ^ group->values[half];
       }
     } while (++group != end_);
-    return usually((difference[0] | difference[1]) == 0);
+    return likely((difference[0] | difference[1]) == 0);
   }
   // In order, and no further: a later place may not be on this stack at all. Gives the word as it
   // is now.
@@ -49,9 +49,9 @@ class alignas(16) KnownStack {
   const Routine& routine() const { return *routine_; }
   Caller caller() const { return caller_; }
   std::uintptr_t highest_place() const { return highest_place_; }
-  Tally& tally() const {
-    if (!tally_) __builtin_unreachable();  // spares the wrappers a test
-    return *tally_;
+  SiteStats& stats() const {
+    if (!stats_) __builtin_unreachable();  // spares the wrappers a test
+    return *stats_;
   }
 
   // The stack that last took this one's place among the recent ones.
@@ -70,7 +70,7 @@ class alignas(16) KnownStack {
 
   Caller caller_{};
   const Routine* routine_ = nullptr;
-  Tally* tally_ = nullptr;
+  SiteStats* stats_ = nullptr;
   const Group* end_ = nullptr;
   std::uintptr_t highest_place_ = 0;
 };

@@ -7,37 +7,39 @@
 #include <utility>
 
 #include "interpose/track/arena.hpp"
-#include "interpose/track/tally.hpp"
+#include "interpose/track/site_stats.hpp"
 #include "report/format/state_layout.hpp"
 
 namespace mpireq::track {
 
-class Watch;
+class RequestArrayCache;
 
 // MPI lets one thread at a time complete or start a request, and the program orders those threads.
 // So plain fields are safe. Those that a query, a cancel or a stale lookup may read are atomic.
 struct Request : state::Request {
   struct OfItsOwn {
-    Watch* watch;          // the last to take it in
-    state::Peer* traffic;  // persistent: where each start is counted
+    RequestArrayCache* cache;  // the last to take it in
+    state::Peer* traffic;      // persistent: where each start is counted
   };
-  struct InPile {
+  struct ListLinks {
     Request* older;
     const void* variable;  // that MPI wrote the handle to
   };
 
   union {
-    Request* next = nullptr;            // the newer one in its pile, or the next free one
+    Request* next = nullptr;            // the newer one in its list, or the next free one
     std::atomic<std::uint64_t>* ready;  // partitioned: a bit for each partition
   };
-  std::uint64_t born = 0;  // ticks, while its lifetime is being sampled
+  std::uint64_t start_tick = 0;  // ticks, while its lifetime is being sampled
   union {
     OfItsOwn own{};
-    InPile piled;
+    ListLinks in_list;
   };
 
-  // The tallies belong to the tracker; the layout's pointer is const only for readers.
-  Tally& creator() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally)); }
+  // The stats belong to the tracker; the layout's pointer is const only for readers.
+  SiteStats& creator() const {
+    return *static_cast<SiteStats*>(const_cast<state::SiteStats*>(stats));
+  }
   const Routine& routine() const { return *creator().where().called; }
   bool partitioned() const { return routine().kind == MPIREQ_KIND_PARTITIONED; }
   bool active() const { return status == state::Status::active; }
@@ -82,7 +84,7 @@ class RequestPool {
  private:
   Request* free_ = nullptr;
   std::span<Request> unused_;
-  LastingVector<std::span<Request>> blocks_;
+  ArenaVector<std::span<Request>> blocks_;
   std::atomic<Request*> returned_{};
 };
 

@@ -4,79 +4,79 @@
 #include <concepts>
 
 #include "interpose/runtime/clock.hpp"
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::track {
 
 // Where a call is counted, and where it shows while it lasts.
-struct Entrance {
-  Tally* tally = nullptr;
+struct CallContext {
+  SiteStats* stats = nullptr;
   Call* call = nullptr;
   std::uintptr_t frame = 0;  // the wrapper's
 };
 
 // Of the program's own outermost call, by the stack that came this way last. Such a call can go on
 // to MPI with its arguments still in their registers.
-struct UsualEntrance : Entrance {
-  // Counts down to the site's next sample, which must take the other entrance.
+struct FastCallContext : CallContext {
+  // Counts down to the site's next sample, which must take the slow path.
   bool spares_timing(const Routine& routine) const {
-    return routine.is(state::trait::blocks) || usually(--tally->until_timed != 0);
+    return routine.is(state::trait::blocks) || likely(--stats->until_timed != 0);
   }
 };
 
-// A call that did not take the usual entrance, with its tally if that was found.
-struct Declined {
+// A call that did not take the fast path, with its stats if those were found.
+struct SlowCall {
   Caller caller;
-  Tally* tally;
+  SiteStats* stats;
 };
 
-// Without a tally if the call is not of that sort.
-inline UsualEntrance usual_entrance(const Routine& routine, Caller caller) {
-  Lane* lane = this_lane;
-  if (seldom(!lane) || seldom(lane->first_call->busy.own() != 0)) return {};
-  return {lane->stacks.recent(routine, caller), lane->first_call, caller.frame};
+// Without stats if the call is not of that sort.
+inline FastCallContext fast_context(const Routine& routine, Caller caller) {
+  ThreadState* thread = this_thread_state;
+  if (unlikely(!thread) || unlikely(thread->first_call->busy.own() != 0)) return {};
+  return {thread->stacks.recent(routine, caller), thread->first_call, caller.frame};
 }
 
-inline Entrance any_entrance(const Routine& routine, Declined call) {
-  Lane& lane = current_lane();
-  Tally& tally = call.tally ? *call.tally : lane.find_tally(routine, call.caller);
-  return {&tally, &lane.free_call(call.caller, tally), call.caller.frame};
+inline CallContext any_context(const Routine& routine, SlowCall call) {
+  ThreadState& thread = current_thread_state();
+  SiteStats& stats = call.stats ? *call.stats : thread.find_stats(routine, call.caller);
+  return {&stats, &thread.free_call(call.caller, stats), call.caller.frame};
 }
-inline Entrance any_entrance(const Routine& routine, Caller caller) {
-  return any_entrance(routine, {caller, current_lane().stacks.recent(routine, caller)});
+inline CallContext any_context(const Routine& routine, Caller caller) {
+  return any_context(routine, {caller, current_thread_state().stacks.recent(routine, caller)});
 }
 
 // Its address must not reach a function that is not inlined into the hot wrappers, or it would live
 // in memory and not in registers.
 class Scope {
  public:
-  template <std::derived_from<Entrance> From>
-  Scope(const Routine& called, From entrance)
+  template <std::derived_from<CallContext> From>
+  Scope(const Routine& called, From context)
       : routine(called),
-        lane(*entrance.tally->lane),
-        tally(*entrance.tally),
-        profile(*entrance.tally->counting),
-        call(*entrance.call),
-        usual(std::same_as<From, UsualEntrance>),
-        frame_(entrance.frame) {}
+        thread(*context.stats->thread),
+        stats(*context.stats),
+        profile(*context.stats->counting),
+        call(*context.call),
+        usual(std::same_as<From, FastCallContext>),
+        frame_(context.frame) {}
   ~Scope() { call.busy = 0; }
   Scope(const Scope&) = delete;
   Scope& operator=(const Scope&) = delete;
 
   // Shows, to a reader of the state, which requests the call is about.
-  void await(const Watch& watch, std::size_t count) {
-    call.awaited = watch.entries();
+  void await(const RequestArrayCache& cache, std::size_t count) {
+    call.awaited = cache.entries();
     awaited_count_ = count;
   }
 
   // Just before MPI is called, once the arguments are recorded.
   void begin() {
     profile.calls += 1;
-    call.tally = &tally;
+    call.stats = &stats;
     call.awaited_count = awaited_count_;
-    lane.calls.bump(counted());
+    thread.calls.bump(counted());
     call.busy = frame_;
-    if (routine.is(state::trait::blocks) || (!usual && tally.is_due())) began = runtime::ticks();
+    if (routine.is(state::trait::blocks) || (!usual && stats.is_due())) began = runtime::ticks();
   }
 
   // Just after.
@@ -86,12 +86,12 @@ class Scope {
     }
     ended = runtime::ticks();
     std::uint64_t own = ended - began;  // past the most, if the counter went back
-    if (seldom(own < profile.min_ticks) || seldom(own > profile.max_ticks)) {
+    if (unlikely(own < profile.min_ticks) || unlikely(own > profile.max_ticks)) {
       own = runtime::span(began, ended);
       profile.min_ticks = std::min(profile.min_ticks, own);
       profile.max_ticks = std::max(profile.max_ticks, own);
     }
-    ticks = routine.is(state::trait::blocks) ? own : tally.take_sample(own, ended);
+    ticks = routine.is(state::trait::blocks) ? own : stats.take_sample(own, ended);
     profile.timed_calls += 1;
     profile.ticks += ticks;
   }
@@ -103,12 +103,12 @@ class Scope {
 
   // Last of all.
   void count_progress() {
-    if (progressed_) lane.progress.bump(counted());
+    if (progressed_) thread.progress.bump(counted());
   }
 
   const Routine& routine;
-  Lane& lane;
-  Tally& tally;
+  ThreadState& thread;
+  SiteStats& stats;
   state::Profile& profile;
   Call& call;
   const bool usual;  // known at compile time
@@ -118,7 +118,7 @@ class Scope {
   std::uint64_t ticks = 0;  // what the call stands for, as a sample too
 
  private:
-  std::int64_t counted() const { return usual ? 1 : tally.counted; }
+  std::int64_t counted() const { return usual ? 1 : stats.counted; }
 
   std::uintptr_t frame_;
   std::size_t awaited_count_ = 0;

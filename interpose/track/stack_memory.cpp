@@ -6,7 +6,7 @@
 
 #include "interpose/runtime/discreet.hpp"
 #include "interpose/runtime/hash.hpp"
-#include "interpose/track/tally.hpp"
+#include "interpose/track/site_stats.hpp"
 
 namespace mpireq::track {
 
@@ -34,7 +34,7 @@ void StackMemory::forget_recent() {
 // And never under valgrind, which objects to comparing words of another stack that are not set.
 void StackMemory::note_recent(const KnownStack& stack) {
   const Caller caller = stack.caller();
-  if (stack.tally().counted && !stack.tally().from_python && caller.frame >= bottom_ &&
+  if (stack.stats().counted && !stack.stats().from_python && caller.frame >= bottom_ &&
       stack.highest_place() < top_ && !runtime::under_valgrind) {
     auto& recent = recent_[place(stack.routine(), caller)];
     if (const KnownStack* last = recent; last != &KnownStack::none) last->successor = &stack;
@@ -49,7 +49,7 @@ void StackMemory::forget() {
   blocks_.release();
 }
 
-Tally* StackMemory::search(const Routine& routine, Caller caller) {
+SiteStats* StackMemory::search(const Routine& routine, Caller caller) {
   if (const std::uint32_t generation = code_generation; generation != generation_) {
     const runtime::Discreet discreet;
     generation_ = generation;
@@ -64,7 +64,7 @@ Tally* StackMemory::search(const Routine& routine, Caller caller) {
                                                         next->is_current(caller)) {
     __builtin_prefetch(next->successor);
     recent = next;
-    return &next->tally();
+    return &next->stats();
   }
   std::uint64_t key = runtime::hash(caller.return_address, caller.frame, &routine);
   for (auto found = stacks_.find(key); found != stacks_.end(); found = stacks_.find(key)) {
@@ -74,7 +74,7 @@ Tally* StackMemory::search(const Routine& routine, Caller caller) {
     const auto word = entered ? stack.first_difference() : StackWord{};
     if (!word) {
       note_recent(stack);
-      return &stack.tally();
+      return &stack.stats();
     }
     key = runtime::hash(key, word->place, word->value);
   }
@@ -85,8 +85,8 @@ Tally* StackMemory::search(const Routine& routine, Caller caller) {
 }
 
 void StackMemory::remember(const Routine& routine, Caller caller, std::span<const StackWord> words,
-                           Tally& tally) {
-  const KnownStack& stack = KnownStack::make(blocks_, routine, caller, words, tally);
+                           SiteStats& stats) {
+  const KnownStack& stack = KnownStack::make(blocks_, routine, caller, words, stats);
   stacks_[vacancy_] = &stack;
   note_recent(stack);
 }

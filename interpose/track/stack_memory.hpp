@@ -25,18 +25,18 @@ class StackMemory {
   void attach();
 
   // Of the stack that came this way last, if it is the current one.
-  Tally* recent(const Routine& routine, Caller caller) const {
+  SiteStats* recent(const Routine& routine, Caller caller) const {
     const KnownStack* stack = recent_[place(routine, caller)];
     if (!stack->entered_by(caller) || !stack->is_current(caller)) return nullptr;
-    return &stack->tally();
+    return &stack->stats();
   }
   // From any thread, when a library has been unloaded. The owner's next search forgets the rest.
   void forget_recent();
 
   // Any remembered stack that is the current one. If there is none, remember() must follow.
-  Tally* search(const Routine& routine, Caller caller);
+  SiteStats* search(const Routine& routine, Caller caller);
   void remember(const Routine& routine, Caller caller, std::span<const StackWord> words,
-                Tally& tally);
+                SiteStats& stats);
 
   // The end of the thread's own stack, if `frame` lies on that. Otherwise 0.
   std::uintptr_t top_above(std::uintptr_t frame) const {

@@ -12,7 +12,7 @@
 #include "interpose/runtime/discreet.hpp"
 
 #include "interpose/track/callers.hpp"
-#include "interpose/track/lane.hpp"
+#include "interpose/track/thread_state.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -51,7 +51,7 @@ class WordReader {
                                                  unw_word_t* value, int write, void* cursor) {
     if (!current || write) return library_access(space, address, value, write, cursor);
     const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-    const std::uintptr_t top = this_lane ? this_lane->stacks.top_above(frame) : 0;
+    const std::uintptr_t top = this_thread_state ? this_thread_state->stacks.top_above(frame) : 0;
     if (address >= frame && address < top && top - address >= sizeof *value) {
       *value = runtime::read_unchecked(reinterpret_cast<const unw_word_t*>(address));
       return 0;

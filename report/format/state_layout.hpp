@@ -42,9 +42,9 @@ enum class Type : std::uint16_t {
   module,
   site,
   frame,
-  tally,
+  stats,
   request,
-  pile,
+  list,
   thread,
   call,
   awaited,
@@ -163,12 +163,13 @@ struct Profile {
 };
 
 // What one thread did at one site, and with the requests that any thread created there.
-struct Tally {
-  static constexpr Type type = Type::tally;
+struct SiteStats {
+  static constexpr Type type = Type::stats;
   const Site* site;
   std::array<Envelope, 2> last;  // the second is the receive of a send-receive
   Figure created, started, completed, freed, peak_live;
-  Figure guessed_in;  // the Pile::epoch in which one of its requests was last taken on a guess
+  Figure guessed_in;  // the SharedHandleList::epoch in which one of its requests was last taken on
+                      // a guess
   Profile profile;
 };
 
@@ -184,7 +185,7 @@ inline constexpr std::uint16_t doubtful = 32;     // after an error, it may be a
 struct Request {
   static constexpr Type type = Type::request;
   Count handle;
-  const Tally* tally;
+  const SiteStats* stats;
   Envelope envelope;
   // The source and tag of a send-receive, or the partitions and how many are ready.
   std::array<Relaxed<std::int32_t>, 2> extra;
@@ -195,13 +196,13 @@ struct Request {
 };
 
 // One thread's requests of one shared handle value.
-struct Pile {
-  static constexpr Type type = Type::pile;
+struct SharedHandleList {
+  static constexpr Type type = Type::list;
   std::uint64_t handle;
-  Figure epoch;  // changes when the pile runs empty; no two piles have the same
-  // Completions by this thread of requests in other threads' piles, and requests of this pile that
-  // it gave up to settle such debts. Over all piles, the difference is complete but still listed.
-  Figure borrowed, repaid;
+  Figure epoch;  // changes when the list runs empty; no two lists have the same
+  // Completions by this thread of requests in other threads' lists, and requests of this list that
+  // it ended in their place. Over all lists, the difference is complete but still listed.
+  Figure deferred, applied;
 };
 
 struct Awaited {
@@ -212,7 +213,7 @@ struct Awaited {
 // A call in progress or, when not busy, the latest at its depth.
 struct Call {
   static constexpr Type type = Type::call;
-  Relaxed<const Tally*> tally;
+  Relaxed<const SiteStats*> stats;
   Count busy;  // 0, or the wrapper's frame address
   Relaxed<const Awaited*> awaited;
   Count awaited_count;

@@ -31,7 +31,7 @@ class StateReader {
     Index index;
     state::Site record;
   };
-  struct KnownTally {
+  struct KnownStats {
     const KnownSite* site;
     std::uint64_t guessed_in;
   };
@@ -45,7 +45,7 @@ class StateReader {
   };
 
   const KnownSite* site(const state::Site* address) const;  // null for MPI's own
-  const KnownTally* tally(const state::Tally* address) const;
+  const KnownStats* stats(const state::SiteStats* address) const;
   Index module(const state::Module* address, const state::Module& record);
   Index frame(const state::Frame& record);
   std::vector<RankRun> group(const state::Group& record) const;
@@ -67,7 +67,7 @@ class StateReader {
   RankReport& report_;
 
   std::unordered_map<const state::Site*, KnownSite> sites_;
-  std::unordered_map<const state::Tally*, KnownTally> tallies_;
+  std::unordered_map<const state::SiteStats*, KnownStats> stats_by_site_;
   std::unordered_map<const state::Module*, Index> modules_;
   std::map<std::pair<const state::Module*, std::uint64_t>, Index> frames_;
   std::unordered_map<std::uint32_t, Index> communicators_;

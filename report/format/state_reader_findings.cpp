@@ -41,13 +41,13 @@ void StateReader::read_findings() {
 }
 
 // Where copies of a shared handle value were completed, the tool had to guess which request each
-// was. Any site that it guessed since the pile was last empty may be the one that really leaked.
+// was. Any site that it guessed since the list was last empty may be the one that really leaked.
 StateReader::SitesByHandle StateReader::guessed_sites() const {
   std::map<std::uint64_t, std::uint64_t> handles;  // by epoch
-  view_.each<state::Pile>(
-      [&](const auto*, const state::Pile& pile) { handles[pile.epoch] = pile.handle; });
+  view_.each<state::SharedHandleList>(
+      [&](const auto*, const state::SharedHandleList& list) { handles[list.epoch] = list.handle; });
   SitesByHandle sites;
-  for (const auto& [address, known] : tallies_) {
+  for (const auto& [address, known] : stats_by_site_) {
     const auto handle = handles.find(known.guessed_in);
     if (handle != handles.end()) sites[handle->second].insert(known.site->index);
   }

@@ -9,58 +9,59 @@ std::uint64_t StateReader::nanoseconds(std::uint64_t ticks) const {
 }
 
 void StateReader::read_profile() {
-  view_.each<state::Tally>([&](const state::Tally* address, const state::Tally& record) {
-    const KnownSite* known = site(record.site);
-    if (!known) return;
-    tallies_.emplace(address, KnownTally{known, record.guessed_in});
-    const state::Profile& profile = record.profile;
-    Site& site = report_.sites[known->index];
+  view_.each<state::SiteStats>(
+      [&](const state::SiteStats* address, const state::SiteStats& record) {
+        const KnownSite* known = site(record.site);
+        if (!known) return;
+        stats_by_site_.emplace(address, KnownStats{known, record.guessed_in});
+        const state::Profile& profile = record.profile;
+        Site& site = report_.sites[known->index];
 
-    if (profile.timed_calls > 0) {
-      const std::uint64_t least = nanoseconds(profile.min_ticks);
-      site.min_ns = site.timed_calls == 0 ? least : std::min(site.min_ns, least);
-      site.max_ns = std::max(site.max_ns, nanoseconds(profile.max_ticks));
-    }
-    const std::uint64_t time = nanoseconds(profile.ticks);
-    site.time_ns += time;
-    if (known->record.nested == 0) {
-      report_.mpi_ns += time;
-      if (known->record.traits & state::trait::completes) report_.wait_ns += time;
-    }
-    site.calls += profile.calls;
-    site.timed_calls += profile.timed_calls;
-    site.empty_polls += profile.empty_polls;
-    site.repeats += profile.repeats;
-    site.bytes += profile.bytes;
-    for (std::size_t width = 0; width < profile.sizes.size(); ++width) {
-      if (profile.sizes[width] == 0) continue;
-      site.sizes[std::to_string((std::uint64_t{1} << width) / 2)] += profile.sizes[width];
-    }
-    if (record.last[0].communicator != 0 || record.last[0].datatype != 0) {
-      site.last = envelope(record.last[0], known->record.traits);
-    }
+        if (profile.timed_calls > 0) {
+          const std::uint64_t least = nanoseconds(profile.min_ticks);
+          site.min_ns = site.timed_calls == 0 ? least : std::min(site.min_ns, least);
+          site.max_ns = std::max(site.max_ns, nanoseconds(profile.max_ticks));
+        }
+        const std::uint64_t time = nanoseconds(profile.ticks);
+        site.time_ns += time;
+        if (known->record.nested == 0) {
+          report_.mpi_ns += time;
+          if (known->record.traits & state::trait::completes) report_.wait_ns += time;
+        }
+        site.calls += profile.calls;
+        site.timed_calls += profile.timed_calls;
+        site.empty_polls += profile.empty_polls;
+        site.repeats += profile.repeats;
+        site.bytes += profile.bytes;
+        for (std::size_t width = 0; width < profile.sizes.size(); ++width) {
+          if (profile.sizes[width] == 0) continue;
+          site.sizes[std::to_string((std::uint64_t{1} << width) / 2)] += profile.sizes[width];
+        }
+        if (record.last[0].communicator != 0 || record.last[0].datatype != 0) {
+          site.last = envelope(record.last[0], known->record.traits);
+        }
 
-    if (!site.requests) return;
-    SiteRequests& requests = *site.requests;
-    requests.created += record.created;
-    requests.started += record.started;
-    requests.completed += record.completed;
-    requests.freed += record.freed;
-    requests.peak_live += record.peak_live;
-    requests.wait_ns += nanoseconds(profile.wait_ticks);
-    requests.polls += profile.polls;
-    requests.samples += profile.samples;
-    requests.lifetime_ns += nanoseconds(profile.lifetime_ticks);
-    requests.overlap_ns += nanoseconds(profile.overlap_ticks);
-    requests.waited_at_once += profile.waited_at_once;
+        if (!site.requests) return;
+        SiteRequests& requests = *site.requests;
+        requests.created += record.created;
+        requests.started += record.started;
+        requests.completed += record.completed;
+        requests.freed += record.freed;
+        requests.peak_live += record.peak_live;
+        requests.wait_ns += nanoseconds(profile.wait_ticks);
+        requests.polls += profile.polls;
+        requests.samples += profile.samples;
+        requests.lifetime_ns += nanoseconds(profile.lifetime_ticks);
+        requests.overlap_ns += nanoseconds(profile.overlap_ticks);
+        requests.waited_at_once += profile.waited_at_once;
 
-    RequestTotals& totals = report_.requests;
-    totals.created += record.created;
-    totals.started += record.started;
-    totals.completed += record.completed;
-    totals.freed += record.freed;
-    if (record.created > 0) totals.by_kind[site.kind] += record.created;
-  });
+        RequestTotals& totals = report_.requests;
+        totals.created += record.created;
+        totals.started += record.started;
+        totals.completed += record.completed;
+        totals.freed += record.freed;
+        if (record.created > 0) totals.by_kind[site.kind] += record.created;
+      });
 
   std::map<std::int64_t, Peer> peers;
   view_.each<state::Peer>([&](const auto*, const state::Peer& record) {

@@ -75,9 +75,9 @@ void StateReader::list(const state::Request* address, LiveRequest request) {
 }
 
 void StateReader::read_requests() {
-  std::map<std::uint64_t, std::uint64_t> debts;  // by shared handle value
-  view_.each<state::Pile>([&](const auto*, const state::Pile& pile) {
-    debts[pile.handle] += pile.borrowed - pile.repaid;
+  std::map<std::uint64_t, std::uint64_t> deferred_completions;  // by shared handle value
+  view_.each<state::SharedHandleList>([&](const auto*, const state::SharedHandleList& list) {
+    deferred_completions[list.handle] += list.deferred - list.applied;
   });
   if (header_.end != state::End::finalized) {
     view_.each<state::Call>([&](const auto*, const state::Call& call) {
@@ -91,13 +91,13 @@ void StateReader::read_requests() {
 
   view_.each<state::Request>([&](const state::Request* address, const state::Request& record) {
     if (record.status == state::Status::vacant) return;
-    const KnownTally* creator = tally(record.tally);
+    const KnownStats* creator = stats(record.stats);
     if (!creator) return;
     auto& of_site = report_.sites[creator->site->index].requests;
     if (!of_site) return;
     const bool shared = record.flags & state::flag::shared;
-    if (shared && static_cast<std::int64_t>(debts[record.handle]) > 0) {
-      --debts[record.handle];
+    if (shared && static_cast<std::int64_t>(deferred_completions[record.handle]) > 0) {
+      --deferred_completions[record.handle];
       ++of_site->completed;
       ++report_.requests.completed;
       return;

@@ -60,9 +60,9 @@ const StateReader::KnownSite* StateReader::site(const state::Site* address) cons
   return known == sites_.end() ? nullptr : &known->second;
 }
 
-const StateReader::KnownTally* StateReader::tally(const state::Tally* address) const {
-  const auto known = tallies_.find(address);
-  return known == tallies_.end() ? nullptr : &known->second;
+const StateReader::KnownStats* StateReader::stats(const state::SiteStats* address) const {
+  const auto known = stats_by_site_.find(address);
+  return known == stats_by_site_.end() ? nullptr : &known->second;
 }
 
 }  // namespace mpireq::format

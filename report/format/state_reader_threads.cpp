@@ -29,11 +29,11 @@ void StateReader::read_threads() {
     auto call = view_.at(record.outermost);
     auto inner = call;
     for (int depth = 0; inner && depth < 64; ++depth) {
-      if (inner->under_way() && tally(inner->tally)) call = inner;
+      if (inner->under_way() && stats(inner->stats)) call = inner;
       inner = view_.at(inner->inner.get());
     }
-    const KnownTally* known = call ? tally(call->tally) : nullptr;
-    const auto arguments = call ? view_.at(call->tally.get()) : std::nullopt;
+    const KnownStats* known = call ? stats(call->stats) : nullptr;
+    const auto arguments = call ? view_.at(call->stats.get()) : std::nullopt;
     if (!call || !known || !arguments) return;
     const state::Site& site = known->site->record;
     thread.site = known->site->index;

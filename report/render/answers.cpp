@@ -53,7 +53,7 @@ std::string setting_of(const Job& job) {
   return text;
 }
 
-std::string tally(std::size_t errors, std::size_t warnings) {
+std::string finding_counts(std::size_t errors, std::size_t warnings) {
   if (errors == 0) return warnings == 0 ? "no findings" : counted(warnings, "warning");
   return counted(errors, "error") + (warnings == 0 ? "" : ", " + counted(warnings, "warning"));
 }
@@ -83,8 +83,9 @@ Answer is_anything_wrong(const Job& job) {
   const std::string_view failure = job.findings.empty() ? failure_of(job) : "";
   Style style = job.findings.empty() && parts.empty() ? Style::good : Style::warning;
   if (errors != 0) style = Style::error;
-  return {failure.empty() ? tally(errors, job.findings.size() - errors) : std::string(failure),
-          fmt::format("{}", fmt::join(parts, "; ")), "; ", style};
+  return {
+      failure.empty() ? finding_counts(errors, job.findings.size() - errors) : std::string(failure),
+      fmt::format("{}", fmt::join(parts, "; ")), "; ", style};
 }
 
 Answer how_much_mpi_time(const Job& job) {

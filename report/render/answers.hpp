@@ -17,9 +17,9 @@ struct Answer {
   Style style = Style::bold;
 };
 
-std::string title_of(const analyse::Job& job);                // "app on 4 ranks for 1.20 s"
-std::string setting_of(const analyse::Job& job);              // ", MPICH 4.0.2; showing rank 2"
-std::string tally(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
+std::string title_of(const analyse::Job& job);    // "app on 4 ranks for 1.20 s"
+std::string setting_of(const analyse::Job& job);  // ", MPICH 4.0.2; showing rank 2"
+std::string finding_counts(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
 
 // What stands in the place of "no findings" if the job did not end well. Empty if it did, or runs.
 std::string_view failure_of(const analyse::Job& job);

@@ -60,7 +60,8 @@ void write_summary(Page& page, const analyse::Run& run) {
     missing += job.missing.size();
     if (failure.empty() || job.ended) failure = failure_of(job);
   }
-  std::string text = errors + warnings == 0 && !failure.empty() ? failure : tally(errors, warnings);
+  std::string text =
+      errors + warnings == 0 && !failure.empty() ? failure : finding_counts(errors, warnings);
   if (run.exit_status != 0) text += fmt::format(", exit status {}", run.exit_status);
   if (unfinished != 0) text += fmt::format(", {} not finalized", counted(unfinished, "rank"));
   if (missing != 0) text += fmt::format(", {} missing", counted(missing, "rank"));

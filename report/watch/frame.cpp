@@ -124,7 +124,7 @@ void write_frame(render::Page& page, const Job& job, const WorkByRank& rates, Ro
                   symbolize::base_name(job.ranks.front().report.program),
                   analyse::counted(job.size, "rank"), analyse::duration(job.elapsed_ns),
                   analyse::counted(job.requests.live, "request"),
-                  render::tally(errors, job.findings.size() - errors),
+                  render::finding_counts(errors, job.findings.size() - errors),
                   job.missing.empty() ? "" : ", no file from " + analyse::name_ranks(job.missing)),
       Style::bold);
   page.line(job.standing.summary, Style::warning);

@@ -4,7 +4,7 @@ mpireq_unit_test(
           "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
   LIBRARIES mpireq_tracker)
 target_include_directories(tracker_test PRIVATE jumps)
-# A lane lasts for ever, and LeakSanitizer does not look into the arena that holds it.
+# A thread state lasts for ever, and LeakSanitizer does not look into the arena that holds it.
 set_tests_properties(tracker PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # The table again, with its sources under ThreadSanitizer, which goes with no other sanitizer.

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "interpose/track/ledger.hpp"
+#include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::track {
 
@@ -20,31 +20,31 @@ inline void open_books() {
 }
 
 // The calling thread's, for a site that `line` tells from others.
-inline Tally& tally_at_line(std::uint64_t line) {
+inline SiteStats& stats_at_line(std::uint64_t line) {
   static constexpr Routine routine{"MPI_Irecv", MPIREQ_KIND_IRECV, state::trait::receives};
   const state::Frame frame{nullptr, line};
-  return current_lane().tally_of(intern_site(routine, {&frame, 1}, false));
+  return current_thread_state().stats_of(intern_site(routine, {&frame, 1}, false));
 }
 
 // `mark` goes where a tag would.
-inline void create(Tally& tally, std::uint64_t handle, int mark) {
-  tally.last[0].tag = mark;
-  auto& slot = handle_table.slot(handle, tally.bookmark);
-  make_room(*tally.lane, tally);
-  enter_own(*tally.lane, tally, handle, slot, state::Status::active);
+inline void create(SiteStats& stats, std::uint64_t handle, int mark) {
+  stats.last[0].tag = mark;
+  auto& slot = handle_table.slot(handle, stats.page_hint);
+  make_room(*stats.thread, stats);
+  enter_own(*stats.thread, stats, handle, slot, state::Status::active);
 }
 
 // Returns false if one of them is not live.
-inline bool take_in(Watch& watch, std::span<const std::uint64_t> handles) {
-  if (!watch.is_prepared(handles.size())) watch.prepare(handles.size(), null_handle);
-  return watch.take_in(handles.data(), handles.size(), null_handle);
+inline bool take_in(RequestArrayCache& cache, std::span<const std::uint64_t> handles) {
+  if (!cache.is_prepared(handles.size())) cache.prepare(handles.size(), null_handle);
+  return cache.take_in(handles.data(), handles.size(), null_handle);
 }
 
-inline void complete(Watch& watch, std::size_t index) {
-  Request& request = *watch[index].request();
-  count_completion(this_lane->tally_of(request), 0, 0);
-  watch.rows<std::uint64_t>().clear(index, null_handle);
-  retire(*this_lane, request);
+inline void complete(RequestArrayCache& cache, std::size_t index) {
+  Request& request = *cache[index].request();
+  count_completion(this_thread_state->stats_of(request), 0, 0);
+  cache.rows<std::uint64_t>().clear(index, null_handle);
+  retire(*this_thread_state, request);
 }
 
 }  // namespace mpireq::track

@@ -57,15 +57,15 @@ TEST(CycleCounter, KeepsTimeWithTheClock) {
 }
 
 // Each site, with the return addresses that the compiler's own unwinder found there.
-std::map<const Tally*, std::vector<void*>> stack_of;
-std::map<std::vector<void*>, const Tally*> site_of;
+std::map<const SiteStats*, std::vector<void*>> stack_of;
+std::map<std::vector<void*>, const SiteStats*> site_of;
 int recognised = 0;
 
 [[gnu::noinline]] void wrapper() {
   static constexpr Routine routine{"MPI_Barrier", 0, state::trait::blocks};
-  const Tally* tally = usual_entrance(routine, MPIREQ_CALLER).tally;
-  recognised += tally != nullptr;
-  if (!tally) tally = any_entrance(routine, MPIREQ_CALLER).tally;
+  const SiteStats* stats = fast_context(routine, MPIREQ_CALLER).stats;
+  recognised += stats != nullptr;
+  if (!stats) stats = any_context(routine, MPIREQ_CALLER).stats;
 
   std::vector<void*> stack;
   _Unwind_Backtrace(
@@ -79,9 +79,9 @@ int recognised = 0;
   // From the wrapper's caller on, to the default depth.
   stack.erase(stack.begin(), std::ranges::find(stack, __builtin_return_address(0)));
   stack.resize(std::min<std::size_t>(stack.size(), 16));
-  EXPECT_EQ(tally->site->depth, stack.size());
-  EXPECT_EQ(stack_of.try_emplace(tally, stack).first->second, stack);
-  EXPECT_EQ(site_of.try_emplace(stack, tally).first->second, tally);
+  EXPECT_EQ(stats->site->depth, stack.size());
+  EXPECT_EQ(stack_of.try_emplace(stats, stack).first->second, stack);
+  EXPECT_EQ(site_of.try_emplace(stack, stats).first->second, stats);
 }
 
 // Each pair of bits of `path` picks one of three calls, or the end. One frame varies in size.

@@ -23,27 +23,27 @@ void stand_still(int /*signal*/) {
 
 // Both threads draw from one run of values, so they meet in the same new pages. One request in two
 // stays live, which takes ever more records and segments.
-void grow(Tally& tally, Watch& watch) {
+void grow(SiteStats& stats, RequestArrayCache& cache) {
   static std::atomic<std::uint64_t> fresh = std::uint64_t{1} << 50;
   const std::uint64_t handle = fresh.fetch_add(32);
-  create(tally, handle, 1);
-  create(tally, handle + 1, 2);
-  ASSERT_TRUE(take_in(watch, {&handle, 1}));
-  ASSERT_EQ(watch[0].request()->envelope.tag, 1);
-  complete(watch, 0);
+  create(stats, handle, 1);
+  create(stats, handle + 1, 2);
+  ASSERT_TRUE(take_in(cache, {&handle, 1}));
+  ASSERT_EQ(cache[0].request()->envelope.tag, 1);
+  complete(cache, 0);
 }
 
 TEST(StoppedThread, HoldsNoOtherUp) {
   open_books();
   mallopt(M_ARENA_MAX, 1);  // so that a malloc in the table would show
   std::signal(SIGUSR1, stand_still);
-  Tally& tally = tally_at_line(1);
+  SiteStats& stats = stats_at_line(1);
   const std::uint64_t live_before = live_requests();
   const std::size_t segments_before = arena.segments().size();
 
   std::uint64_t by_victim = 0;
   std::thread victim([&] {
-    Tally& own = tally_at_line(2);
+    SiteStats& own = stats_at_line(2);
     sigevent event{.sigev_signo = SIGUSR1, .sigev_notify = SIGEV_THREAD_ID};
     event._sigev_un._tid = gettid();
     timer_t timer{};
@@ -52,7 +52,7 @@ TEST(StoppedThread, HoldsNoOtherUp) {
     for (int trial = 0; trial < trials; ++trial) {
       const itimerspec soon{.it_value = {.tv_nsec = 10'000 + static_cast<long>(random() % 20'000)}};
       timer_settime(timer, 0, &soon, nullptr);
-      for (; stops == trial; ++by_victim) grow(own, this_lane->first_call->few);
+      for (; stops == trial; ++by_victim) grow(own, this_thread_state->first_call->few);
     }
     timer_delete(timer);
   });
@@ -62,7 +62,7 @@ TEST(StoppedThread, HoldsNoOtherUp) {
   constexpr int each_time = 100;
   for (int trial = 0; trial < trials; ++trial) {
     stops.wait(trial);
-    for (int count = 0; count < each_time; ++count) grow(tally, this_lane->first_call->few);
+    for (int count = 0; count < each_time; ++count) grow(stats, this_thread_state->first_call->few);
     ++resumptions;
     resumptions.notify_all();
   }

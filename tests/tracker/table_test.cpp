@@ -76,7 +76,7 @@ class Worker {
       const Live made{recycled_.back(), static_cast<int>(random_() % 1'000'000),
                       world_.first_line + random_() % lines};
       recycled_.pop_back();
-      create(tally_at_line(made.line), made.handle, made.mark);
+      create(stats_at_line(made.line), made.handle, made.mark);
       live.push_back(made);
     }
   }
@@ -86,10 +86,10 @@ class Worker {
     const std::span<Live> window = std::span(live).last(count);
     std::vector<std::uint64_t> handles;
     for (const Live& each : window) handles.push_back(each.handle);
-    Watch& watch = current_lane().first_call->watch(count);
-    ASSERT_TRUE(take_in(watch, handles));
+    RequestArrayCache& cache = current_thread_state().first_call->cache(count);
+    ASSERT_TRUE(take_in(cache, handles));
     for (std::size_t index = 0; index < count; ++index) {
-      ASSERT_EQ(watch[index].request()->envelope.tag, window[index].mark);
+      ASSERT_EQ(cache[index].request()->envelope.tag, window[index].mark);
     }
 
     // As in MPI, another thread may be given a value before this one has ended its record.
@@ -97,7 +97,7 @@ class Worker {
     const bool given_away = random_() % 4 == 0;
     if (given_away) world_.freed_handles.put(std::span<const std::uint64_t>(handles).subspan(kept));
     for (std::size_t index = kept; index < count; ++index) {
-      complete(watch, index);
+      complete(cache, index);
       if (given_away) continue;
       const Request* left = handle_table.find(handles[index]).request();
       ASSERT_TRUE(left->status == state::Status::vacant || left->handle != handles[index]);
@@ -107,17 +107,17 @@ class Worker {
   }
 
   void use_shared_value() {
-    Lane& lane = current_lane();
-    Tally& tally = tally_at_line(world_.first_line + lines);
+    ThreadState& thread = current_thread_state();
+    SiteStats& stats = stats_at_line(world_.first_line + lines);
     const void* variable = &variables_[random_() % variables_.size()];
     if (live_shared > 0 && random_() % 2 == 0) {
       const auto count = [](Request& request) { request.creator().completed += 1; };
-      ASSERT_TRUE(retire_shared(lane, tally, world_.shared, variable, count));
+      ASSERT_TRUE(retire_shared(thread, stats, world_.shared, variable, count));
       --live_shared;
       return;
     }
-    make_room(lane, tally);
-    enter_shared(lane, tally, lane.piles.of(world_.shared), variable);
+    make_room(thread, stats);
+    enter_shared(thread, stats, thread.shared_lists.of(world_.shared), variable);
     ++live_shared;
     ++created;
   }
@@ -138,7 +138,8 @@ TEST_P(Table, AgreesWithTheModel) {
   for (int index = 0; index < thread_count; ++index)
     workers.emplace_back(world, seed * 100 + index);
   {
-    std::latch all_done(thread_count);  // or a late thread would take over an early one's lane
+    std::latch all_done(
+        thread_count);  // or a late thread would take over an early one's thread state
     std::vector<std::jthread> threads;
     for (Worker& worker : workers) {
       threads.emplace_back([&] {

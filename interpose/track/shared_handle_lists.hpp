@@ -9,7 +9,7 @@
 
 namespace mpireq::track {
 
-struct Pile : state::Pile {
+struct SharedHandleList : state::SharedHandleList {
   SharedValue* value = nullptr;
   Request ends;  // closes the ring: after the newest, and before the oldest
 
@@ -19,21 +19,21 @@ struct Pile : state::Pile {
 // Such a handle does not say which request it is. The variable that it lies in does, unless the
 // program copied it; then the oldest is taken, and its site is marked as a guess. Either way one
 // request leaves for each completion, so the count is exact. Only the owning thread comes here.
-class Piles {
+class SharedHandleLists {
  public:
-  Pile& of(SharedValue& value) {
-    return usually(piles_[value.index]) ? *piles_[value.index] : add_pile(value);
+  SharedHandleList& of(SharedValue& value) {
+    return likely(lists_[value.index]) ? *lists_[value.index] : add_list(value);
   }
 
-  void add(Pile& pile, Request& request, const void* variable) {
+  void add(SharedHandleList& list, Request& request, const void* variable) {
     Written& last = by_variable_[place(variable)];
-    if (seldom(last.variable == variable)) {
+    if (unlikely(last.variable == variable)) {
       last.request->flags = last.request->flags | state::flag::overwritten;
     }
     last = {variable, &request};
-    Request* const newest = std::exchange(pile.ends.piled.older, &request);
-    request.piled = {newest, variable};
-    request.next = &pile.ends;
+    Request* const newest = std::exchange(list.ends.in_list.older, &request);
+    request.in_list = {newest, variable};
+    request.next = &list.ends;
     newest->next = &request;
   }
 
@@ -42,19 +42,20 @@ class Piles {
   Request* take_written_to(const void* variable, const SharedValue& value) {
     Written& last = by_variable_[place(variable)];
     Request* request = last.request;
-    if (usually(last.variable == variable) && usually(request->handle.own() == value.handle)) {
+    if (likely(last.variable == variable) && likely(request->handle.own() == value.handle)) {
       last.variable = nullptr;
     } else {
-      const Pile* pile = piles_[value.index];
-      if (seldom(!pile) || seldom(pile->ends.next->piled.variable != variable)) return nullptr;
-      request = pile->ends.next;
+      const SharedHandleList* list = lists_[value.index];
+      if (unlikely(!list) || unlikely(list->ends.next->in_list.variable != variable))
+        return nullptr;
+      request = list->ends.next;
     }
     unlink(*request, value);
     return request;
   }
 
-  // The same, or else the oldest, as always for a null `variable`. Null if the pile is empty.
-  Request* take(Pile& pile, const void* variable);
+  // The same, or else the oldest, as always for a null `variable`. Null if the list is empty.
+  Request* take(SharedHandleList& list, const void* variable);
 
  private:
   static constexpr std::size_t places = 2048;
@@ -72,15 +73,15 @@ class Piles {
     return (address ^ address / places) / 4 % places;
   }
   void unlink(const Request& request, const SharedValue& value) {
-    Request* const older = request.piled.older;
+    Request* const older = request.in_list.older;
     Request* const newer = request.next;
     older->next = newer;
-    newer->piled.older = older;
-    if (older == newer) piles_[value.index]->epoch += 1;
+    newer->in_list.older = older;
+    if (older == newer) lists_[value.index]->epoch += 1;
   }
-  Pile& add_pile(SharedValue& value);
+  SharedHandleList& add_list(SharedValue& value);
 
-  std::array<Pile*, SharedValue::most> piles_{};
+  std::array<SharedHandleList*, SharedValue::most> lists_{};
   std::array<Written, places> by_variable_{};  // the newest request written there
 };
 

@@ -3,10 +3,10 @@
 
 namespace mpireq {
 
-[[gnu::always_inline]] inline bool usually(bool condition) {
+[[gnu::always_inline]] inline bool likely(bool condition) {
   return __builtin_expect(condition, true);
 }
-[[gnu::always_inline]] inline bool seldom(bool condition) {
+[[gnu::always_inline]] inline bool unlikely(bool condition) {
   return __builtin_expect(condition, false);
 }
 

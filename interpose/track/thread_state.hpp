@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "interpose/track/piles.hpp"
 #include "interpose/track/rank.hpp"
 #include "interpose/track/request.hpp"
+#include "interpose/track/request_array_cache.hpp"
+#include "interpose/track/shared_handle_lists.hpp"
+#include "interpose/track/site_stats.hpp"
 #include "interpose/track/stack_memory.hpp"
-#include "interpose/track/tally.hpp"
-#include "interpose/track/watch.hpp"
 
 namespace mpireq::track {
 
@@ -22,7 +22,7 @@ struct CompletionOutputs {
 
 struct Call : state::Call {
   // Two, so that a wait on one request does not push out a long array that is being polled.
-  Watch few, many;
+  RequestArrayCache few, many;
   // Of a completing call, in ticks; both 0 if it was not timed.
   struct Timing {
     std::uint64_t began, ended;
@@ -36,8 +36,12 @@ struct Call : state::Call {
   Request* awaited_request(std::size_t index) const {
     return Entry(awaited.get()[index].request.get()).request();
   }
-  Watch& watch(std::size_t count) { return count <= Watch::small ? few : many; }
-  Tally& site_tally() const { return *static_cast<Tally*>(const_cast<state::Tally*>(tally.get())); }
+  RequestArrayCache& cache(std::size_t count) {
+    return count <= RequestArrayCache::small ? few : many;
+  }
+  SiteStats& site_stats() const {
+    return *static_cast<SiteStats*>(const_cast<state::SiteStats*>(stats.get()));
+  }
   Call* next() const { return static_cast<Call*>(const_cast<state::Call*>(inner.get())); }
 };
 
@@ -54,35 +58,35 @@ struct IdleStreak {
   std::int64_t credit_ticks = 0;
 };
 
-// When its thread ends, a lane passes to the next new thread, with its requests and figures.
-struct Lane : state::Thread {
+// When a thread ends, its state passes to the next new thread, with its requests and figures.
+struct ThreadState : state::Thread {
   Call* first_call = nullptr;
   Relaxed<std::int64_t> balance;  // requests created here, less requests ended here
   RequestPool pool;
   // The last request whose lifetime is being sampled, and the call that made it.
-  const Request* newborn = nullptr;
-  std::uint64_t newborn_call = 0;
+  const Request* sampled = nullptr;
+  std::uint64_t sampled_call = 0;
   IdleStreak idle;
-  Lane* next = nullptr;
+  ThreadState* next = nullptr;
   StackMemory stacks;
-  Piles piles;
+  SharedHandleLists shared_lists;
 
   // For a stack that is not the recent one.
-  Tally& find_tally(const Routine& routine, Caller caller);
-  Tally& tally_of(const Site& site);
+  SiteStats& find_stats(const Routine& routine, Caller caller);
+  SiteStats& stats_of(const Site& site);
   // Where this thread counts what happens to a request, whoever created it.
-  Tally& tally_of(const Request& request) {
-    Tally& creator = request.creator();
-    if (creator.lane == this) [[likely]] {
+  SiteStats& stats_of(const Request& request) {
+    SiteStats& creator = request.creator();
+    if (creator.thread == this) [[likely]] {
       return creator;
     }
-    return tally_of(creator.where());
+    return stats_of(creator.where());
   }
-  // Points the tally at the profile that it counts in for now.
-  void choose_profile(Tally& tally);
+  // Points the stats at the profile that they count in for now.
+  void choose_profile(SiteStats& stats);
 
-  Call& free_call(Caller caller, Tally& tally) {
-    return first_call->busy.own() == 0 ? *first_call : nested_call(caller, tally);
+  Call& free_call(Caller caller, SiteStats& stats) {
+    return first_call->busy.own() == 0 ? *first_call : nested_call(caller, stats);
   }
   // The thread is about to call longjmp, which may leave any of its calls.
   void notice_jump() const;
@@ -91,29 +95,31 @@ struct Lane : state::Thread {
   state::Peer& peer(int world_rank);
 
   // Lists that only grow, for other threads to walk. Release on adding publishes the member.
-  std::atomic<Tally*> newest_tally{};
+  std::atomic<SiteStats*> newest_stats{};
   std::atomic<Peer*> newest_peer{};
 
  private:
-  Call& nested_call(Caller caller, Tally& tally);
+  Call& nested_call(Caller caller, SiteStats& stats);
 
   template <class Key, class Value>
   using Map = std::unordered_map<Key, Value, std::hash<Key>, std::equal_to<>,
-                                 Lasting<std::pair<const Key, Value>>>;
+                                 ArenaAllocator<std::pair<const Key, Value>>>;
 
-  Map<const Site*, Tally*> tallies_;
+  Map<const Site*, SiteStats*> stats_by_site_;
   Map<int, state::Peer*> peers_;
   std::array<state::Peer*, 64> recent_peers_{};
   state::Profile discarded_;
 };
 
-inline constinit thread_local Lane* this_lane = nullptr;
+inline constinit thread_local ThreadState* this_thread_state = nullptr;
 
-Lane& attach_lane();
-inline Lane& current_lane() { return this_lane ? *this_lane : attach_lane(); }
+ThreadState& attach_thread();
+inline ThreadState& current_thread_state() {
+  return this_thread_state ? *this_thread_state : attach_thread();
+}
 
 // The newest; follow `next`. The list only grows.
-Lane* all_lanes();
+ThreadState* all_threads();
 std::uint64_t live_requests();
 
 // After any dlclose.

@@ -12,12 +12,12 @@
 
 namespace mpireq::track {
 
-struct Lane;
-struct Pile;
+struct ThreadState;
+struct SharedHandleList;
 struct Communicator;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
-struct Memo {
+struct ArgumentCache {
   std::uint64_t communicator_handle = 0;
   std::uint64_t datatype_handle = 0;
   const void* buffer = nullptr;
@@ -41,13 +41,14 @@ struct IdleCalls {
   bool lasted = false;
 };
 
-struct Tally : state::Tally {
-  Lane* lane = nullptr;
-  Lane* restarting_lane = nullptr;    // the same, if the site makes persistent sends or receives
+struct SiteStats : state::SiteStats {
+  ThreadState* thread = nullptr;
+  ThreadState* restarting_thread =
+      nullptr;                        // the same, if the site makes persistent sends or receives
   Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
   std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
-  Pile* pile = nullptr;               // of the shared value that the site was last given, and kept
-  HandleTable::Bookmark bookmark;
+  SharedHandleList* list = nullptr;   // of the shared value that the site was last given, and kept
+  HandleTable::PageHint page_hint;
   bool persistent = false;
   bool sends = false;
   bool from_python = false;
@@ -56,14 +57,14 @@ struct Tally : state::Tally {
   state::Figure room = 0;
 
   // A quick call is not worth two readings of the clock. Each timed call adds a microsecond to the
-  // site's debt and takes its own time off. At a debt of 64, only about one call in 256 is timed.
+  // site's overhead, less its own time. At 64 microseconds, only about one call in 256 is timed.
   std::uint32_t until_timed = 1;
   std::uint32_t skipped = 0;
-  std::uint32_t debt_ticks = 0;
+  std::uint32_t overhead_ticks = 0;
 
-  std::array<Memo, 2> memo;
+  std::array<ArgumentCache, 2> cached;
   IdleCalls idle;
-  Tally* older = nullptr;  // of the same lane
+  SiteStats* older = nullptr;  // of the same thread state
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }
@@ -79,9 +80,9 @@ struct Tally : state::Tally {
   std::uint64_t take_sample(std::uint64_t ticks, std::uint64_t now) {
     const std::uint64_t microsecond = runtime::ticks_per_microsecond;
     const std::uint64_t total = ticks + skipped * std::min(ticks, 16 * microsecond);
-    debt_ticks = std::min(runtime::span(ticks, debt_ticks + microsecond), 64 * microsecond);
+    overhead_ticks = std::min(runtime::span(ticks, overhead_ticks + microsecond), 64 * microsecond);
     // The gap varies, so that it cannot fall in step with a pattern of the program's.
-    skipped = debt_ticks < 64 * microsecond ? 0 : 128 + (now * runtime::golden_ratio >> 56);
+    skipped = overhead_ticks < 64 * microsecond ? 0 : 128 + (now * runtime::golden_ratio >> 56);
     until_timed = skipped + 1;
     return total;
   }

@@ -19,12 +19,12 @@ std::uint64_t handle_bits(Handle handle) {
   }
 }
 
-// A watch outlives its call, so a poll of the same array costs one comparison of the handles.
+// A cache outlives its call, so a poll of the same array costs one comparison of the handles.
 //
 // Invariant: unless it is stale, entry i is the live request of handle i. A request ends only
-// through the watch that last took it in, and taking one from another watch marks that one stale.
+// through the cache that last took it in, and taking one from another cache marks that one stale.
 // The mark can be relaxed: a program that passes a request between threads orders them itself.
-class Watch {
+class RequestArrayCache {
  public:
   // Up to this many, each request's polls are counted at once; past it, by difference.
   static constexpr std::size_t small = 8;
@@ -47,10 +47,10 @@ class Watch {
     return {entries_, reinterpret_cast<Handle*>(handles_.data())};
   }
 
-  Watch() { fresh_count_ = stale; }
+  RequestArrayCache() { fresh_count_ = stale; }
 
   // Whether take_in() can do without prepare(). Never for an empty array.
-  bool is_prepared(std::size_t count) const { return usually(count == fresh_count_); }
+  bool is_prepared(std::size_t count) const { return likely(count == fresh_count_); }
 
   // Sets the size, and clears the entries that no longer hold.
   template <class Handle>
@@ -73,7 +73,7 @@ class Watch {
 
   // For a call that only looks, perhaps while another thread waits: leaves the requests untouched.
   template <class Handle, class Unknown>
-  void glance_at(const Handle* given, std::size_t count, Handle null, Unknown unknown) {
+  void look_up_read_only(const Handle* given, std::size_t count, Handle null, Unknown unknown) {
     prepare(count, null);
     fresh_count_ = stale;
     for (std::size_t index = 0; index < count; ++index) {
@@ -117,7 +117,7 @@ class Watch {
   void restart_polls(Request& request) const { request.polls = -polls_.own(); }
 
   // The time of polls that completed nothing, not yet charged to a request.
-  std::uint64_t unpaid_ticks = 0;
+  std::uint64_t uncharged_ticks = 0;
 
  private:
   static constexpr std::size_t stale = SIZE_MAX;
@@ -130,10 +130,10 @@ class Watch {
     bool all_live = true;
     for (std::size_t index = 0, count = count_; index < count; ++index) {
       const Handle handle = given[index];
-      if (seldom(handle == known[index])) continue;
+      if (unlikely(handle == known[index])) continue;
       known[index] = handle;
       Entry entry;
-      if (usually(handle != null) && seldom((entry = claim(handle_bits(handle), shift)).empty())) {
+      if (likely(handle != null) && unlikely((entry = claim(handle_bits(handle), shift)).empty())) {
         all_live = false;
         fresh_count_ = stale;
       }
@@ -147,19 +147,19 @@ class Watch {
     if (entry.is_shared()) return entry;
     Request* request = entry.live(handle);
     if (!request) return {};
-    if (Watch* other = request->own.watch; seldom(other)) {
+    if (RequestArrayCache* other = request->own.cache; unlikely(other)) {
       request->polls += other->polls_;
       if (other != this) other->fresh_count_ = stale;
     }
     request->polls -= polls_.own();
-    request->own.watch = this;
+    request->own.cache = this;
     return entry;
   }
 
   void grow(std::size_t count, std::size_t handle_size);
 
   state::Awaited* entries_ = nullptr;
-  LastingVector<std::byte> handles_;
+  ArenaVector<std::byte> handles_;
   std::size_t count_ = 0;
   std::size_t capacity_ = 0;
   Relaxed<std::size_t> fresh_count_;  // count_, or `stale`
