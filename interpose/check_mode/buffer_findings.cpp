@@ -8,28 +8,28 @@
 namespace mpireq::check_mode {
 namespace {
 
-using checks::Accusation;
 using checks::Check;
+using checks::Diagnostic;
 
 // "the send buffer of MPI_Isend"
 std::string describe(const Use& use) {
   return fmt::format("the {} of {}", use.what, use.request->creator->name);
 }
 
-void record(Accusation accusation, const Use& use) {
+void record(Diagnostic diagnostic, const Use& use) {
   // A request may have been completed unseen.
   if (track::misses_completions()) return;
   // The whole buffer speaks for its partitions.
-  if (accusation.check == Check::buffer_freed && use.access != Access::keeps &&
+  if (diagnostic.check == Check::buffer_freed && use.access != Access::keeps &&
       use.request->creator->kind == MPIREQ_KIND_PARTITIONED) {
     return;
   }
-  accusation.subject = use.request->site;
-  accusation.envelope = use.request->envelope;
-  if (accusation.site != accusation.subject) {
-    accusation.related.insert(accusation.related.begin(), {"created", accusation.subject});
+  diagnostic.subject = use.request->site;
+  diagnostic.envelope = use.request->envelope;
+  if (diagnostic.site != diagnostic.subject) {
+    diagnostic.related.insert(diagnostic.related.begin(), {"created", diagnostic.subject});
   }
-  checks::record(accusation);
+  checks::record(diagnostic);
 }
 
 // As when a compiler frees the temporary that it made for an argument.
@@ -41,50 +41,50 @@ bool follows_at_once(const state::Site& later, const state::Site& earlier) {
 
 // Nothing shows which line did it, so the finding stands where the request was made.
 void record_noticed(Check check, const Call& call, const Use& use, std::string message) {
-  Accusation accusation{check, use.request->site, std::move(message)};
-  if (call.stats) accusation.related.push_back({"noticed", call.stats->site});
-  record(std::move(accusation), use);
+  Diagnostic diagnostic{check, use.request->site, std::move(message)};
+  if (call.stats) diagnostic.related.push_back({"noticed", call.stats->site});
+  record(std::move(diagnostic), use);
 }
 
 }  // namespace
 
-void accuse_modified(const Call& call, const Use& use) {
+void diagnose_modified(const Call& call, const Use& use) {
   record_noticed(Check::buffer_modified, call, use,
                  describe(use) + " changed while its request was active");
 }
 
-void accuse_returned(const Call& call, const Use& use) {
+void diagnose_returned(const Call& call, const Use& use) {
   record_noticed(Check::buffer_freed, call, use,
                  describe(use) + " lay in a stack frame that ended before its request did");
 }
 
-void accuse_overlap(const Call& call, const Use& use, const Use& earlier) {
-  Accusation accusation{Check::buffer_overlap, call.stats->site,
+void diagnose_overlap(const Call& call, const Use& use, const Use& earlier) {
+  Diagnostic diagnostic{Check::buffer_overlap, call.stats->site,
                         fmt::format("{} overlaps the {} of an active {}", describe(use),
                                     earlier.what, earlier.request->creator->name)};
-  accusation.related.push_back({"other", earlier.request->site});
-  record(std::move(accusation), use);
+  diagnostic.related.push_back({"other", earlier.request->site});
+  record(std::move(diagnostic), use);
 }
 
-void accuse_freed(const state::Site& by, const Use& use) {
+void diagnose_freed(const state::Site& by, const Use& use) {
   // Python's interpreter has no stack that would help.
-  Accusation accusation{Check::buffer_freed, by.internal ? use.request->site : &by,
+  Diagnostic diagnostic{Check::buffer_freed, by.internal ? use.request->site : &by,
                         describe(use) + " was released while its request was active"};
   if (follows_at_once(by, *use.request->site)) {
-    accusation.hint =
+    diagnostic.hint =
         "keep the buffer until the request completes; in Fortran, an array section is passed as a "
         "temporary copy, so pass a contiguous array";
   }
-  record(std::move(accusation), use);
+  record(std::move(diagnostic), use);
 }
 
 // Only a warning: the program may have been given the same memory again, and have checked that.
-void accuse_freed_before_start(const Call& call, const Use& use) {
-  Accusation accusation{Check::buffer_freed, call.stats->site,
+void diagnose_freed_before_start(const Call& call, const Use& use) {
+  Diagnostic diagnostic{Check::buffer_freed, call.stats->site,
                         describe(use) + " was freed before this start of its request"};
-  accusation.severity = checks::Severity::warning;
-  if (!use.freed_by->internal) accusation.related.push_back({"freed", use.freed_by});
-  record(std::move(accusation), use);
+  diagnostic.severity = checks::Severity::warning;
+  if (!use.freed_by->internal) diagnostic.related.push_back({"freed", use.freed_by});
+  record(std::move(diagnostic), use);
 }
 
 }  // namespace mpireq::check_mode

@@ -5,10 +5,10 @@
 
 namespace mpireq::check_mode {
 
-void accuse_modified(const Call& call, const Use& use);
-void accuse_overlap(const Call& call, const Use& use, const Use& earlier);
-void accuse_freed(const state::Site& by, const Use& use);
-void accuse_freed_before_start(const Call& call, const Use& use);
-void accuse_returned(const Call& call, const Use& use);
+void diagnose_modified(const Call& call, const Use& use);
+void diagnose_overlap(const Call& call, const Use& use, const Use& earlier);
+void diagnose_freed(const state::Site& by, const Use& use);
+void diagnose_freed_before_start(const Call& call, const Use& use);
+void diagnose_returned(const Call& call, const Use& use);
 
 }  // namespace mpireq::check_mode

@@ -17,8 +17,9 @@ constexpr std::int64_t comparison_budget = 1'000'000;
 
 auto&& by_access =
     runtime::NeverDestroyed<std::array<UseIndex, 3>>().value;  // of active operations
-auto&& dormant = runtime::NeverDestroyed<UseIndex>().value;    // of inactive persistent requests
-std::atomic<std::size_t> indexed;                              // written with `mutex` held
+auto&& inactive_uses =
+    runtime::NeverDestroyed<UseIndex>().value;  // of inactive persistent requests
+std::atomic<std::size_t> indexed;               // written with `mutex` held
 
 struct OnWindow {
   MPI_Win window;
@@ -30,7 +31,7 @@ auto&& one_sided = runtime::NeverDestroyed<std::map<Request*, OnWindow>>().value
 thread_local std::uintptr_t lowest_marked = UINTPTR_MAX;
 
 UseIndex& index_for(Access access) { return by_access[static_cast<std::size_t>(access)]; }
-bool is_active(const Use& use) { return use.index && use.index != &dormant; }
+bool is_active(const Use& use) { return use.index && use.index != &inactive_uses; }
 
 void move_to(UseIndex* index, Use& use) {
   const std::size_t others = indexed.load(std::memory_order_relaxed) - (use.index ? 1 : 0);
@@ -41,7 +42,7 @@ void move_to(UseIndex* index, Use& use) {
 }
 
 void drop_returned(const Call& call, Use& use) {
-  accuse_returned(call, use);
+  diagnose_returned(call, use);
   move_to(nullptr, use);
 }
 
@@ -51,7 +52,7 @@ void check_overlap(const Call& call, const Use& use) {
   const auto compare = [&](Use& other) {
     if (other.request != use.request && other.bytes.overlaps(use.bytes, budget)) {
       found = !other.frame.is_this_threads() || !other.frame.overwritten();
-      found ? accuse_overlap(call, use, other) : drop_returned(call, other);
+      found ? diagnose_overlap(call, use, other) : drop_returned(call, other);
     }
     budget -= 100;
     return !found && budget > 0;
@@ -81,7 +82,7 @@ void activate(const Call& call, Use& use) {
   if (use.frame.thread != 0) lowest_marked = std::min(lowest_marked, low);
   use.sum = use.access == Access::reads ? checksum(use.bytes) : std::nullopt;
   const std::lock_guard lock(mutex);
-  if (use.freed_by) return accuse_freed_before_start(call, use);
+  if (use.freed_by) return diagnose_freed_before_start(call, use);
   check_overlap(call, use);
   move_to(&index_for(use.access), use);
 }
@@ -89,7 +90,7 @@ void activate(const Call& call, Use& use) {
 void verify_contents(const Call& call, const Use& use) {
   if (!use.sum) return;
   const auto now = checksum(use.bytes);
-  if (now && now != use.sum) accuse_modified(call, use);
+  if (now && now != use.sum) diagnose_modified(call, use);
 }
 
 // Calls visit(use) on each that the release takes memory from, until it returns false.
@@ -99,7 +100,7 @@ void each_released(const Release& release, Visit visit) {
     return !use.bytes.touches(release.begin, release.end) || visit(use);
   };
   for (UseIndex& index : by_access) index.each_near(release.begin, release.end, filter);
-  if (release.for_good) dormant.each_near(release.begin, release.end, filter);
+  if (release.for_good) inactive_uses.each_near(release.begin, release.end, filter);
 }
 
 }  // namespace
@@ -156,7 +157,7 @@ void keep_buffers(const Call& call, Request& request) {
     if (!is_usable(*use)) continue;
     mark_frame(call, use->bytes.low(), use->frame);
     const std::lock_guard lock(mutex);
-    move_to(&dormant, *use);
+    move_to(&inactive_uses, *use);
   }
 }
 
@@ -164,7 +165,7 @@ void release_buffers(const Call& call, Request& request, bool verify) {
   for (const auto& use : request.buffers.uses()) {
     std::unique_lock lock(mutex);
     if (!is_active(*use)) continue;
-    move_to(request.creator->persistent() ? &dormant : nullptr, *use);
+    move_to(request.creator->persistent() ? &inactive_uses : nullptr, *use);
     lock.unlock();
     if (verify) verify_contents(call, *use);
   }
@@ -172,7 +173,8 @@ void release_buffers(const Call& call, Request& request, bool verify) {
 
 void release_partition(Use& partition) {
   const std::lock_guard lock(mutex);
-  if (is_active(partition) && partition.access == Access::writes) move_to(&dormant, partition);
+  if (is_active(partition) && partition.access == Access::writes)
+    move_to(&inactive_uses, partition);
 }
 
 void forget_buffers(Request& request) {
@@ -237,7 +239,7 @@ bool is_in_use(const Release& release) {
 void memory_released(const Release& release, const state::Site* by) {
   const std::lock_guard lock(mutex);
   each_released(release, [&](Use& use) {
-    if (by && is_active(use)) accuse_freed(*by, use);
+    if (by && is_active(use)) diagnose_freed(*by, use);
     if (!is_active(use)) use.freed_by = by;
     move_to(nullptr, use);
     // MPI's bindings free arrays of their own, and no later start may read those.

@@ -9,7 +9,7 @@
 #include <array>
 #include <atomic>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/track/rank.hpp"
 
 namespace mpireq::check_mode {
@@ -46,7 +46,7 @@ bool each_page(const Footprint& bytes, Visit visit) {
 
 // Has the kernel read a byte of each page: where that cannot be done it fails, with no signal.
 [[gnu::noinline]] bool probe(const Footprint& bytes) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   std::array<iovec, 128> pages{};
   std::array<char, pages.size()> copy{};
   std::size_t count = 0;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/hash.hpp"
 
 namespace mpireq::check_mode {
@@ -67,7 +67,7 @@ void mark(Stack& stack, std::uintptr_t address) {
 }
 
 [[gnu::noinline]] void unwind_into(Stack& stack, const Call& call) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   auto& modules = track::this_thread_state->stacks.modules;
   stack = {call.stats, call.frame,
            track::unwind(call.routine, MPIREQ_CALLER, deepest, modules).words};

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "interpose/check_mode/handlers.hpp"
-#include "interpose/check_mode/recipe.hpp"
+#include "interpose/check_mode/type_contents.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::check_mode {
@@ -72,8 +72,8 @@ Footprint distributed_array(const std::vector<std::int64_t>& numbers, const Layo
   return array_of(element, dimensions, numbers.back(), take);
 }
 
-Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
-  const auto& numbers = recipe.numbers;
+Footprint combine(const TypeContents& contents, const std::vector<Layout>& parts) {
+  const auto& numbers = contents.numbers;
   Footprint bytes;
   if (parts.empty()) return bytes;  // a struct of nothing
   const Layout& part = parts[0];
@@ -91,7 +91,7 @@ Footprint combine(const Recipe& recipe, const std::vector<Layout>& parts) {
     bytes.add(block, 0, numbers[0], numbers[2] * unit);
   };
   // clang-format off
-  switch (recipe.combiner) {
+  switch (contents.combiner) {
     case MPI_COMBINER_DUP:
     case MPI_COMBINER_RESIZED:        return part.bytes;
     case MPI_COMBINER_SUBARRAY:       return subarray(numbers, part);
@@ -124,8 +124,8 @@ Layout decode(MPI_Datatype type, int depth = 0) {
     return layout;
   }
 
-  const Recipe recipe(type);
-  if (recipe.is_basic()) {
+  const TypeContents contents(type);
+  if (contents.is_basic()) {
     // Only a pair such as MPI_SHORT_INT has a gap, before its int.
     const std::int64_t last = size > 0 && size < extent ? sizeof(int) : 0;
     layout.bytes.add(low, size - last);
@@ -133,9 +133,9 @@ Layout decode(MPI_Datatype type, int depth = 0) {
     return layout;
   }
   std::vector<Layout> parts;
-  parts.reserve(recipe.types.size());
-  for (MPI_Datatype part : recipe.types) parts.push_back(decode(part, depth + 1));
-  if (size > 0) layout.bytes = combine(recipe, parts);
+  parts.reserve(contents.types.size());
+  for (MPI_Datatype part : contents.types) parts.push_back(decode(part, depth + 1));
+  if (size > 0) layout.bytes = combine(contents, parts);
   // A library may describe a type wrongly, or simplify it.
   if (!layout.bytes.empty() && (layout.bytes.low() < low || layout.bytes.high() > low + extent)) {
     layout.bytes.abandon();

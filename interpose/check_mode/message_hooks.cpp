@@ -16,7 +16,7 @@ using checks::MessageLog;
 struct Probed {
   MessageLog::Channel* channel;
   state::Batch* placeholder;
-  checks::Moment posted;
+  checks::PostingOrder posted;
 };
 
 // What a call's arguments were found to mean. Most calls repeat those of a recent one.
@@ -39,7 +39,7 @@ auto&& probed = runtime::NeverDestroyed<std::unordered_map<std::uint64_t, Probed
 
 bool is_probe(const mpi::Message& arguments) { return arguments.part.type == MPI_Datatype{}; }
 
-checks::Moment now() {
+checks::PostingOrder now() {
   return message_log->now(track::header->thread_level == 3 ? track::this_thread_state : nullptr);
 }
 
@@ -105,11 +105,11 @@ void doubt(MessageState& state) {
 
 // Added before it is taken away, so that a rank that dies in between has lost nothing.
 void move(state::Batch& from, MessageLog::Channel* to, const checks::Payload& payload,
-          checks::Moment posted) {
+          checks::PostingOrder posted) {
   if (to && message_log->add(*to, payload, posted)) from.count += -1;
 }
 
-void narrow(const Transfer& transfer, checks::Moment posted, const MPI_Status& status) {
+void narrow(const Transfer& transfer, checks::PostingOrder posted, const MPI_Status& status) {
   if (!transfer.batch || !transfer.channel->address.wildcard()) return;
   move(*transfer.batch, message_log->narrowed(*transfer.channel, status.MPI_SOURCE, status.MPI_TAG),
        transfer.payload, posted);
@@ -127,7 +127,7 @@ void narrow(const Transfer& transfer, checks::Moment posted, const MPI_Status& s
     auto* exact = message_log->narrowed(*channel, status->MPI_SOURCE, status->MPI_TAG);
     if (exact) channel = exact;
   }
-  const checks::Moment posted = now();
+  const checks::PostingOrder posted = now();
   if (state::Batch* placeholder = message_log->add(*waiting, {}, posted)) {
     probed[handle_bits(*arguments.matched)] = {channel, placeholder, posted};
   }

@@ -26,7 +26,7 @@ struct Transfer {
 // Lives as long as the operation's request, or its blocking call.
 struct MessageState {
   std::array<Transfer, 2> transfers;  // the second is the receive of a send-receive
-  checks::Moment posted;
+  checks::PostingOrder posted;
   bool exchange = false;
   bool doubtful = false;
 };

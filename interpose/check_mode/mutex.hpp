@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 
 namespace mpireq::check_mode {
 
@@ -53,7 +53,7 @@ class Mutex {
         fail();
       }
       // The holder may need this very core.
-      const runtime::Discreet discreet;
+      const runtime::ErrnoAndCancelGuard guard;
       std::this_thread::sleep_for(std::chrono::microseconds(50));
       tries = 0;
     }

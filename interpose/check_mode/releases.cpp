@@ -10,7 +10,7 @@
 
 #include "interpose/check_mode/buffers.hpp"
 #include "interpose/check_mode/contents.hpp"
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/options.hpp"
 
@@ -45,7 +45,7 @@ void releasing(const Routine& routine, Caller caller, void* memory, std::size_t 
   const Release release{begin, begin + static_cast<std::int64_t>(size), for_good};
   guarded([&] {
     if (!is_in_use(release)) return;
-    const runtime::Discreet discreet;
+    const runtime::ErrnoAndCancelGuard guard;
     in_hook = true;
     guarded([&] { memory_released(release, site_of(routine, caller)); });
     in_hook = false;
@@ -53,7 +53,7 @@ void releasing(const Routine& routine, Caller caller, void* memory, std::size_t 
 }
 
 // operator delete and Fortran's deallocate end here too.
-void free_heard(void* memory) {
+void free_hook(void* memory) {
   static constexpr Routine routine{"free", 0, 0};
   if (memory && is_listening()) {
     releasing(routine, MPIREQ_CALLER, memory, malloc_usable_size(memory), true);
@@ -62,7 +62,7 @@ void free_heard(void* memory) {
 }
 
 // Even if the block stays where it is: with other sizes it will move.
-void* realloc_heard(void* memory, std::size_t size) {
+void* realloc_hook(void* memory, std::size_t size) {
   static constexpr Routine routine{"realloc", 0, 0};
   if (memory && is_listening())
     releasing(routine, MPIREQ_CALLER, memory, malloc_usable_size(memory));
@@ -75,17 +75,17 @@ Result remapped(Result result) {
   return result;
 }
 
-int munmap_heard(void* memory, std::size_t size) {
+int munmap_hook(void* memory, std::size_t size) {
   static constexpr Routine routine{"munmap", 0, 0};
   if (is_listening()) releasing(routine, MPIREQ_CALLER, memory, size);
   return remapped(munmap(memory, size));
 }
 
-void* mmap_heard(void* at, std::size_t size, int protection, int flags, int file, off_t offset) {
+void* mmap_hook(void* at, std::size_t size, int protection, int flags, int file, off_t offset) {
   return remapped(mmap(at, size, protection, flags, file, offset));
 }
 
-int mprotect_heard(void* memory, std::size_t size, int protection) {
+int mprotect_hook(void* memory, std::size_t size, int protection) {
   return remapped(mprotect(memory, size, protection));
 }
 
@@ -109,9 +109,9 @@ std::vector<Hook> make_hooks() {
   const auto hook = [](const char* name, auto* listener, const char* same_as = nullptr) {
     return Hook{name, reinterpret_cast<void*>(listener), own_import(same_as ? same_as : name)};
   };
-  std::vector hooks{hook("free", free_heard),     hook("realloc", realloc_heard),
-                    hook("munmap", munmap_heard), hook("mprotect", mprotect_heard),
-                    hook("mmap", mmap_heard),     hook("mmap64", mmap_heard, "mmap")};
+  std::vector hooks{hook("free", free_hook),     hook("realloc", realloc_hook),
+                    hook("munmap", munmap_hook), hook("mprotect", mprotect_hook),
+                    hook("mmap", mmap_hook),     hook("mmap64", mmap_hook, "mmap")};
   const auto allocator = Image::containing(hooks[0].target);
   if (!allocator || !allocator->contains(runtime::bits(own_import("malloc_usable_size")))) {
     track::note("the allocator has no malloc_usable_size, so free and realloc are not checked");
@@ -156,7 +156,7 @@ void hook_releases(const Call& call) {
   const std::unique_lock lock(hooking, std::try_to_lock);
   if (!lock) return;
 
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   static const auto& hooks = *new auto(make_hooks());
   loads_seen = Image::loads();
   for (const Image& image : Image::all()) {

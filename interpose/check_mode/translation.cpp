@@ -11,8 +11,8 @@
 namespace mpireq::check_mode {
 namespace {
 
-using checks::Accusation;
 using checks::Check;
+using checks::Diagnostic;
 
 std::uint64_t arrays_seen = 0;
 
@@ -20,30 +20,30 @@ std::string noun(const state::Site& creator) {
   return checks::noun(*static_cast<const track::Site&>(creator).called);
 }
 
-void accuse_stale(const Call& call, const Identity& token, std::int64_t position) {
+void diagnose_stale(const Call& call, const Identity& token, std::int64_t position) {
   const bool freed = token.ended && (token.ended->traits & trait::completes) == 0;
-  Accusation accusation{
+  Diagnostic diagnostic{
       Check::stale_handle, call.stats->site,
       fmt::format("{} was given a stale copy{} of the handle of a request that was already {}: {}",
                   call.routine.name, position < 0 ? "" : fmt::format(", at index {},", position),
                   freed ? "freed" : "completed",
                   fmt::format("an earlier {}", noun(*token.created)))};
-  accusation.subject = token.created;
-  accusation.envelope = token.envelope;
-  accusation.related.push_back({"created", token.created});
-  if (token.ended) accusation.related.push_back({freed ? "freed" : "completed", token.ended});
-  checks::record(accusation);
+  diagnostic.subject = token.created;
+  diagnostic.envelope = token.envelope;
+  diagnostic.related.push_back({"created", token.created});
+  if (token.ended) diagnostic.related.push_back({freed ? "freed" : "completed", token.ended});
+  checks::record(diagnostic);
 }
 
-void accuse_repeat(const Call& call, const Request& request, std::size_t index) {
-  Accusation accusation{Check::stale_handle, call.stats->site,
+void diagnose_repeat(const Call& call, const Request& request, std::size_t index) {
+  Diagnostic diagnostic{Check::stale_handle, call.stats->site,
                         fmt::format("{} was given one {} request twice, again at index {}",
                                     call.routine.name, noun(*request.site), index),
                         "put each request into the array once"};
-  accusation.subject = request.site;
-  accusation.envelope = request.envelope;
-  accusation.related.push_back({"created", request.site});
-  checks::record(accusation);
+  diagnostic.subject = request.site;
+  diagnostic.envelope = request.envelope;
+  diagnostic.related.push_back({"created", request.site});
+  checks::record(diagnostic);
 }
 
 bool tracker_knows(MPI_Request value) {
@@ -89,17 +89,17 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
   slots_[index] = {nullptr, Fault::none};
   if (value == MPI_REQUEST_NULL) return;
   const std::int64_t position = is_array_ ? static_cast<std::int64_t>(index) : -1;
-  const auto set_aside = [&](Fault fault, auto accuse) {
+  const auto set_aside = [&](Fault fault, auto diagnose) {
     handles_[index] = MPI_REQUEST_NULL;
     slots_[index].fault = fault;
     any_fault_ = true;
-    if (call_.stats) guarded(accuse);
+    if (call_.stats) guarded(diagnose);
   };
 
   Identity* identity = find_identity(value);
   Request* request = identity ? identity->request : nullptr;
   if (!request && identity && identity->is_token) {
-    return set_aside(Fault::stale, [&] { accuse_stale(call_, *identity, position); });
+    return set_aside(Fault::stale, [&] { diagnose_stale(call_, *identity, position); });
   }
   if (!request) {
     if (call_.stats && checks::stale_handles_named_beneath && !tracker_knows(value)) {
@@ -111,12 +111,12 @@ void Translation::look_up(std::size_t index, MPI_Request value, std::uint64_t se
   const bool repeated = std::exchange(identity->seen_in, serial) == serial;
   const bool completes = call_.routine.is(trait::completes);
   if (repeated && completes && !request->creator->persistent()) {
-    return set_aside(Fault::repeated, [&] { accuse_repeat(call_, *request, index); });
+    return set_aside(Fault::repeated, [&] { diagnose_repeat(call_, *request, index); });
   }
   handles_[index] = request->handle;
   if (repeated) {
     const bool starts = !completes && !call_.routine.is(trait::polls);
-    if (starts && call_.stats) guarded([&] { accuse_repeat(call_, *request, index); });
+    if (starts && call_.stats) guarded([&] { diagnose_repeat(call_, *request, index); });
     slots_[index].fault = Fault::repeated;
     any_fault_ = true;
     return;

@@ -6,7 +6,7 @@
 #include "interpose/check_mode/basic_types.hpp"
 #include "interpose/check_mode/layer.hpp"
 #include "interpose/check_mode/mutex.hpp"
-#include "interpose/check_mode/recipe.hpp"
+#include "interpose/check_mode/type_contents.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
@@ -43,14 +43,14 @@ bool append(Stretches& whole, const Stretches& part, std::uint64_t bytes) {
 
 // Only a struct mixes types. Every other constructor repeats the one that it was given.
 Stretches stretches_of(MPI_Datatype type, int& constructors_left) {
-  const Recipe recipe(type);
-  if (recipe.types.empty()) return basic_stretches(type, size_of(type));
+  const TypeContents contents(type);
+  if (contents.types.empty()) return basic_stretches(type, size_of(type));
   if (--constructors_left < 0) return {{"", 1}};
-  if (recipe.types.size() == 1) return stretches_of(recipe.types[0], constructors_left);
+  if (contents.types.size() == 1) return stretches_of(contents.types[0], constructors_left);
   Stretches whole;
-  for (std::size_t member = 0; member < recipe.types.size(); ++member) {
-    const std::uint64_t bytes = recipe.numbers.at(member + 1) * size_of(recipe.types[member]);
-    if (bytes > 0 && !append(whole, stretches_of(recipe.types[member], constructors_left), bytes))
+  for (std::size_t member = 0; member < contents.types.size(); ++member) {
+    const std::uint64_t bytes = contents.numbers.at(member + 1) * size_of(contents.types[member]);
+    if (bytes > 0 && !append(whole, stretches_of(contents.types[member], constructors_left), bytes))
       break;
   }
   return whole;

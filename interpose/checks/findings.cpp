@@ -45,57 +45,57 @@ void remember_misuse(Finding& finding) {
   latest_misuse = {&finding, thread->calls + (counted ? 0 : 1)};
 }
 
-Finding* make_finding(const Accusation& accusation) {
-  ++count_of(accusation.severity);
+Finding* make_finding(const Diagnostic& diagnostic) {
+  ++count_of(diagnostic.severity);
   auto* finding = track::arena.allocate<Finding>();
-  finding->check = accusation.check;
-  finding->site = accusation.site;
-  finding->subject = accusation.subject;
-  finding->envelope = accusation.envelope;
-  track::assign(finding->message, accusation.message);
-  track::assign(finding->hint, accusation.hint);
-  const std::size_t count = std::min(accusation.related.size(), finding->related.size());
+  finding->check = diagnostic.check;
+  finding->site = diagnostic.site;
+  finding->subject = diagnostic.subject;
+  finding->envelope = diagnostic.envelope;
+  track::assign(finding->message, diagnostic.message);
+  track::assign(finding->hint, diagnostic.hint);
+  const std::size_t count = std::min(diagnostic.related.size(), finding->related.size());
   for (std::size_t index = 0; index < count; ++index) {
-    track::assign(finding->related[index].role, accusation.related[index].role);
-    finding->related[index].site = accusation.related[index].site;
+    track::assign(finding->related[index].role, diagnostic.related[index].role);
+    finding->related[index].site = diagnostic.related[index].site;
   }
   return finding;
 }
 
 }  // namespace
 
-Accusation&& Accusation::about(const track::Request& request) && {
+Diagnostic&& Diagnostic::about(const track::Request& request) && {
   subject = request.creator().site;
   envelope = request.envelope;
   related.insert(related.begin(), {"created", subject});
   return std::move(*this);
 }
 
-Accusation&& Accusation::about(const track::SiteStats& stats) && {
+Diagnostic&& Diagnostic::about(const track::SiteStats& stats) && {
   subject = stats.site;
   envelope = stats.last[0];
   return std::move(*this);
 }
 
-state::Finding* record(const Accusation& accusation) {
-  if (accusation.site->internal) return nullptr;
-  std::uint64_t key = runtime::hash(accusation.check, accusation.site);
-  for (const auto& related : accusation.related) key = runtime::hash(key, related.site);
-  if (count_of(accusation.severity) >= most_findings && !findings.find(key)) {
+state::Finding* record(const Diagnostic& diagnostic) {
+  if (diagnostic.site->internal) return nullptr;
+  std::uint64_t key = runtime::hash(diagnostic.check, diagnostic.site);
+  for (const auto& related : diagnostic.related) key = runtime::hash(key, related.site);
+  if (count_of(diagnostic.severity) >= most_findings && !findings.find(key)) {
     track::note(fmt::format("the limit of {} different {}s was reached: later ones are dropped",
-                            most_findings, format::name(accusation.severity)));
+                            most_findings, format::name(diagnostic.severity)));
     // Those that were kept may all be suppressed, and the run must not pass then.
-    if (accusation.severity == Severity::error) {
+    if (diagnostic.severity == Severity::error) {
       track::header->incomplete.atomic().fetch_or(state::unseen::other_calls);
     }
     return nullptr;
   }
-  Finding& finding = findings.intern(key, [&] { return make_finding(accusation); });
-  if (accusation.severity == Severity::error) finding.severity = Severity::error;
+  Finding& finding = findings.intern(key, [&] { return make_finding(diagnostic); });
+  if (diagnostic.severity == Severity::error) finding.severity = Severity::error;
   const bool is_new = finding.count.atomic().fetch_add(1, std::memory_order_relaxed) == 0;
   track::Arena::publish(&finding);
   remember_misuse(finding);
-  if (is_new && accusation.severity == Severity::error && saved_count++ < most_saved_at_once) {
+  if (is_new && diagnostic.severity == Severity::error && saved_count++ < most_saved_at_once) {
     save_state_now();
   }
   return &finding;

@@ -13,14 +13,14 @@ namespace mpireq::checks {
 using format::Check;
 using format::Severity;
 
-struct Accusation {
+struct Diagnostic {
   struct Related {
     std::string_view role;
     const state::Site* site;
   };
 
   Check check;
-  const state::Site* site;  // the guilty call
+  const state::Site* site;  // the faulty call
   std::string message;      // the first occurrence's is kept
   std::string_view hint;
   Severity severity = format::info(check).severity;
@@ -29,14 +29,14 @@ struct Accusation {
   std::vector<Related> related;  // up to four
 
   // Makes it about a request, and the line that created it.
-  Accusation&& about(const track::Request& request) &&;
+  Diagnostic&& about(const track::Request& request) &&;
   // Makes it about the arguments of the site's latest call.
-  Accusation&& about(const track::SiteStats& stats) &&;
+  Diagnostic&& about(const track::SiteStats& stats) &&;
 };
 
 // Those with one check, one site and the same related sites are one finding with a count. Returns
 // it, or null if MPI itself is the caller or the rank has reached its limit of findings.
-state::Finding* record(const Accusation& accusation);
+state::Finding* record(const Diagnostic& diagnostic);
 
 // The finding that the thread's current call has already earned by misusing a request, if any.
 state::FindingWithError* misuse_in(const track::SiteStats& call);

@@ -65,9 +65,9 @@ MessageLog::Channel* MessageLog::open(std::uint64_t id, std::uint32_t serial,
   return channels_[key] = Arena::publish(channel);
 }
 
-state::Batch* MessageLog::add(Channel& channel, Payload payload, Moment posted) {
+state::Batch* MessageLog::add(Channel& channel, Payload payload, PostingOrder posted) {
   if (state_.cut_short != 0) return nullptr;
-  const Moment last = channel.last_posted;
+  const PostingOrder last = channel.last_posted;
   if (last.number != 0 && (last.thread != posted.thread || last.number > posted.number)) {
     channel.keeps_order = false;
     channel.ordered = 0;

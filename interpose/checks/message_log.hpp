@@ -18,7 +18,7 @@ struct Payload {
 };
 
 // When an operation was posted. `thread` is null where the program keeps threads from racing.
-struct Moment {
+struct PostingOrder {
   std::uint64_t number = 0;
   const void* thread = nullptr;
 };
@@ -41,13 +41,13 @@ class MessageLog {
     Address address;
     state::Group peers;
     state::Batch* latest = nullptr;
-    Moment last_posted;
+    PostingOrder last_posted;
     bool keeps_order = false;
   };
 
   MessageLog();
 
-  Moment now(const void* thread) { return {++posted_, thread}; }
+  PostingOrder now(const void* thread) { return {++posted_, thread}; }
 
   // Null if other ranks cannot tell the communicator, MPI will refuse the address, it is
   // MPI_PROC_NULL, or the log is full.
@@ -56,7 +56,7 @@ class MessageLog {
   Channel* narrowed(const Channel& asked, int source, int tag);
 
   // Null once the log is full.
-  state::Batch* add(Channel& channel, Payload payload, Moment posted);
+  state::Batch* add(Channel& channel, Payload payload, PostingOrder posted);
 
  private:
   template <class First, class Second>

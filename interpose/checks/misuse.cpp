@@ -52,7 +52,7 @@ Accepted accepted(int kind, std::uint16_t traits, Use use) {
 
 const char* name_of(const track::SiteStats& by) { return by.where().called->name; }
 
-Accusation refusal(const track::SiteStats& by, Use use, std::string_view what) {
+Diagnostic refusal(const track::SiteStats& by, Use use, std::string_view what) {
   return {use == Use::start ? Check::bad_start : Check::wrong_kind, by.site,
           fmt::format("{} does not accept {}", name_of(by), what)};
 }
@@ -67,7 +67,7 @@ void check_freed_receive(const track::SiteStats& by, const track::Request& reque
   if (creator.is(trait::receives) && creator.is(trait::tagged) && request.active() &&
       request.envelope.peer != format::proc_null &&
       !request.has(state::flag::complete | state::flag::cancelled)) {
-    record(Accusation{Check::freed_receive, by.site,
+    record(Diagnostic{Check::freed_receive, by.site,
                       "a receive was freed while active, so nothing tells when its data has come"}
                .about(request));
   }
@@ -88,7 +88,7 @@ void unknown_handle(const track::SiteStats& by, std::int64_t position) {
 }
 
 void never_started(const track::SiteStats& by, const track::Request& request) {
-  record(Accusation{Check::never_started, by.site,
+  record(Diagnostic{Check::never_started, by.site,
                     fmt::format("{} was given {} that was never started", name_of(by),
                                 a_request("", noun(request.routine())))}
              .about(request));
@@ -104,23 +104,23 @@ bool check_use(const track::SiteStats& by, Use use, const track::Request& reques
   }
   const char* state = request.active() ? "active " : "inactive ";
   const bool state_matters = states != never || (use == Use::free || use == Use::cancel);
-  Accusation accusation = refusal(by, use, a_request(state_matters ? state : "", noun(creator)));
+  Diagnostic diagnostic = refusal(by, use, a_request(state_matters ? state : "", noun(creator)));
   // The standard speaks only of cancelling what is pending. Some libraries refuse this; none harms.
-  if (use == Use::cancel && !request.active()) accusation.severity = Severity::warning;
+  if (use == Use::cancel && !request.active()) diagnostic.severity = Severity::warning;
   if (use == Use::free && request.has(state::flag::complete) && completion_was_inspected) {
-    accusation.severity = Severity::warning;
+    diagnostic.severity = Severity::warning;
   }
-  record(std::move(accusation).about(request));
+  record(std::move(diagnostic).about(request));
   return false;
 }
 
 bool check_use(const track::SiteStats& by, Use use, const track::SharedValue& value) {
   const int kind = value.kind;
   if (accepted(kind, 0, use) & active) return true;
-  Accusation accusation =
+  Diagnostic diagnostic =
       refusal(by, use, a_request("", format::request_noun(mpireq_kind_name(kind), false, false)));
-  if (use == Use::free && completion_was_inspected) accusation.severity = Severity::warning;
-  record(accusation);
+  if (use == Use::free && completion_was_inspected) diagnostic.severity = Severity::warning;
+  record(diagnostic);
   return false;
 }
 
@@ -131,7 +131,7 @@ void null_request_used(const track::SiteStats& by, Use use) {
 bool check_partition(const track::SiteStats& by, const track::Request& request, int partition) {
   const int partitions = request.extra[0];
   if (partition >= 0 && partition < partitions) return true;
-  record(Accusation{Check::partition, by.site,
+  record(Diagnostic{Check::partition, by.site,
                     fmt::format("{} was given partition {}, but the request has only 0 to {}",
                                 name_of(by), partition, partitions - 1)}
              .about(request));
@@ -146,7 +146,7 @@ void check_made_ready(const track::SiteStats& by, track::Request& request, int f
     // Any number of threads may make partitions ready at once.
     const std::uint64_t bit = std::uint64_t{1} << partition % 64;
     if (request.ready[partition / 64].fetch_or(bit, std::memory_order_relaxed) & bit) {
-      record(Accusation{Check::partition, by.site,
+      record(Diagnostic{Check::partition, by.site,
                         fmt::format("partition {} was made ready twice after one start", partition)}
                  .about(request));
     } else {

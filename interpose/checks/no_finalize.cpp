@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 
 #include "interpose/checks/findings.hpp"
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/track/request_lifecycle.hpp"
 
@@ -40,7 +40,7 @@ std::span<const state::Frame> callers_of_exit(std::span<const state::Frame> fram
 }
 
 // The call of exit() if there was one; else the last MPI call; else the one that started MPI.
-Accusation accuse_exit(std::span<const state::Frame> callers, const char* missing_call) {
+Diagnostic diagnose_exit(std::span<const state::Frame> callers, const char* missing_call) {
   const auto message = [&](const char* where) {
     return fmt::format("the rank exited without {}{}", missing_call, where);
   };
@@ -71,12 +71,12 @@ void remember_start(const track::Routine& routine, track::Caller caller) {
 }
 
 bool is_handling_signal() {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   return whole_stack().in_signal_handler;
 }
 
 bool check_exit(bool by_session) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const track::Unwound stack = whole_stack();
   const auto callers = callers_of_exit(stack.frames);
   const auto is_of_mpi = [](const state::Frame& frame) {
@@ -86,7 +86,7 @@ bool check_exit(bool by_session) {
     return false;
   }
   track::drop_displaced_requests();
-  record(accuse_exit(callers, by_session ? "MPI_Session_finalize" : "MPI_Finalize"));
+  record(diagnose_exit(callers, by_session ? "MPI_Session_finalize" : "MPI_Finalize"));
   return std::ranges::none_of(callers, is_of_mpi);  // An error handler may tell of another's death.
 }
 

@@ -11,7 +11,7 @@
 
 #include "interpose/checks/findings.hpp"
 #include "interpose/checks/growth.hpp"
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
@@ -87,7 +87,7 @@ void report_stall(const track::SiteStats& stats, bool polling) {
   const auto message =
       fmt::format("no progress for {:g} s {} {}", seconds, polling ? "while polling with" : "in",
                   stats.where().called->name);
-  record(Accusation{Check::stall, stats.site, message}.about(stats));
+  record(Diagnostic{Check::stall, stats.site, message}.about(stats));
   track::update_state_files(true);
   track::sync_state_files();
   static bool spoke = false;
@@ -183,7 +183,7 @@ void watch() {
 
 void* run(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "mpireq");
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   try {
     watch();
   } catch (const std::exception& error) {
@@ -221,7 +221,7 @@ void stop_watchdog() {
 
 void save_state_now() {
   if (!watching || pthread_equal(pthread_self(), watchdog_thread)) return;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::uint64_t number = ++saves_asked;
   sem_post(&wake);
   const std::uint64_t limit_ns = runtime::nanoseconds(CLOCK_MONOTONIC) + second_ns / 2;

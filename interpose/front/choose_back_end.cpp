@@ -25,10 +25,10 @@ Path folder;
 }
 
 // The library's routines that a back end lacks, and the other way round. Less is better.
-using Misfit = std::pair<std::size_t, std::size_t>;
+using Mismatch = std::pair<std::size_t, std::size_t>;
 
 // A damaged file comes last, so that it is named only if there is no other.
-Misfit misfit_of(int listing, const char* name, std::span<void* const[2]> routines) {
+Mismatch mismatch_of(int listing, const char* name, std::span<void* const[2]> routines) {
   static std::array<char, 8192> start;
   const int file = openat(listing, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   const ssize_t length = read(file, start.data(), start.size());
@@ -37,14 +37,14 @@ Misfit misfit_of(int listing, const char* name, std::span<void* const[2]> routin
   const std::string_view text(start.data(), length > 0 ? length : 0);
   const std::size_t at = text.find(mark);
   if (at == text.npos || text.size() - at < mark.size() + routines.size()) return {SIZE_MAX, 0};
-  Misfit misfit;
+  Mismatch mismatch;
   for (std::size_t routine = 0; routine < routines.size(); ++routine) {
     const bool wrapped = text[at + mark.size() + routine] == 'y';
     const bool present = routines[routine][profiling] != nullptr;
-    misfit.first += present && !wrapped;
-    misfit.second += wrapped && !present;
+    mismatch.first += present && !wrapped;
+    mismatch.second += wrapped && !present;
   }
-  return misfit;
+  return mismatch;
 }
 
 }  // namespace
@@ -54,15 +54,16 @@ bool choose_back_end(const LoadedMpi& mpi, std::span<void* const[2]> routines, P
   if (folder[0] == '\0') find_folder();
   DIR* listing = mpi.family ? opendir(folder.data()) : nullptr;
   if (!listing) return false;
-  Misfit best;
+  Mismatch best;
   bool found = false;
   while (const dirent* entry = readdir(listing)) {
     const std::string_view name = entry->d_name;
     if (!name.starts_with(mpi.family) || !name.ends_with(".so")) continue;
-    const Misfit misfit = misfit_of(dirfd(listing), entry->d_name, routines);
-    if (found && misfit > best) continue;
-    if (found && misfit == best && strverscmp(entry->d_name, basename(chosen.data())) < 0) continue;
-    best = misfit;
+    const Mismatch mismatch = mismatch_of(dirfd(listing), entry->d_name, routines);
+    if (found && mismatch > best) continue;
+    if (found && mismatch == best && strverscmp(entry->d_name, basename(chosen.data())) < 0)
+      continue;
+    best = mismatch;
     found = std::snprintf(chosen.data(), chosen.size(), "%s/%s", folder.data(), entry->d_name) <
             static_cast<int>(chosen.size());
   }

@@ -147,15 +147,15 @@ extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
 
 // An error handler or a signal handler may jump out of an MPI call. The rank must not then seem to
 // wait in that call. The real ones are found beforehand, as a handler may not call dlsym.
-#define MPIREQ_LISTEN_TO(name)                                                        \
-  namespace {                                                                         \
-  void* real_##name = dlsym(RTLD_NEXT, #name);                                        \
-  }                                                                                   \
-  extern "C" [[gnu::visibility("default")]] void heard_##name(void*, int) asm(#name); \
-  void heard_##name(void* place, int value) {                                         \
-    if (const BackEnd* serving = back_end) serving->before_longjmp();                 \
-    void* real = real_##name ? real_##name : dlsym(RTLD_NEXT, #name);                 \
-    reinterpret_cast<void (*)(void*, int)>(real)(place, value);                       \
+#define MPIREQ_LISTEN_TO(name)                                                       \
+  namespace {                                                                        \
+  void* real_##name = dlsym(RTLD_NEXT, #name);                                       \
+  }                                                                                  \
+  extern "C" [[gnu::visibility("default")]] void hook_##name(void*, int) asm(#name); \
+  void hook_##name(void* place, int value) {                                         \
+    if (const BackEnd* serving = back_end) serving->before_longjmp();                \
+    void* real = real_##name ? real_##name : dlsym(RTLD_NEXT, #name);                \
+    reinterpret_cast<void (*)(void*, int)>(real)(place, value);                      \
   }
 MPIREQ_LISTEN_TO(longjmp)
 MPIREQ_LISTEN_TO(_longjmp)

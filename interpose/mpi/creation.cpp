@@ -45,7 +45,7 @@ track::Request* enter_value_that_is_shared(track::ThreadState& thread, track::Si
     return nullptr;
   }
   if (stats.persistent) {
-    track::admit_blindness("MPI gave one handle value to several persistent requests");
+    track::mark_incomplete("MPI gave one handle value to several persistent requests");
     return nullptr;
   }
   track::SharedHandleList& list = thread.shared_lists.of(value);

@@ -12,7 +12,7 @@
 namespace mpireq::mpi {
 namespace {
 
-using checks::Accusation;
+using checks::Diagnostic;
 namespace trait = state::trait;
 
 struct Cause {
@@ -79,7 +79,7 @@ bool add_to_misuse(const track::SiteStats& stats, int error_class, bool fatal) {
   return true;
 }
 
-void accuse(const track::Call& call, int error_class, const track::Request* failed, bool fatal) {
+void diagnose(const track::Call& call, int error_class, const track::Request* failed, bool fatal) {
   const track::SiteStats& stats = call.site_stats();
   if (add_to_misuse(stats, error_class, fatal)) return;
   const auto requests = failed ? std::vector{failed} : suspects(call);
@@ -98,24 +98,24 @@ void accuse(const track::Call& call, int error_class, const track::Request* fail
   }
   const std::string of_mpi = describe_error_class(error_class, fatal);
   cause.text = cause.text.empty() ? of_mpi : fmt::format("{} ({})", cause.text, of_mpi);
-  Accusation accusation{checks::Check::mpi_error, stats.site,
+  Diagnostic diagnostic{checks::Check::mpi_error, stats.site,
                         fmt::format("{} failed{}: {}", stats.where().called->name,
                                     fatal ? ", and MPI ended the job" : "", cause.text),
                         cause.hint, fatal ? checks::Severity::error : checks::Severity::warning};
   if (requests.size() == 1) {
-    checks::record(std::move(accusation).about(*requests[0]));
+    checks::record(std::move(diagnostic).about(*requests[0]));
     return;
   }
   for (const auto* request : requests) {
-    accusation.related.push_back({"created", request->creator().site});
+    diagnostic.related.push_back({"created", request->creator().site});
   }
-  checks::record(std::move(accusation).about(stats));
+  checks::record(std::move(diagnostic).about(stats));
 }
 
-void accuse_each(const track::Call& call, int error_class, bool fatal) {
+void diagnose_each(const track::Call& call, int error_class, bool fatal) {
   const auto failures = failed_requests(call, error_class);
-  for (const auto& [request, its_class] : failures) accuse(call, its_class, request, fatal);
-  if (failures.empty()) accuse(call, error_class, nullptr, fatal);
+  for (const auto& [request, its_class] : failures) diagnose(call, its_class, request, fatal);
+  if (failures.empty()) diagnose(call, error_class, nullptr, fatal);
 }
 
 // A collective that MPI refused took no place in the communicator's order.
@@ -144,7 +144,7 @@ void call_abandoned(const track::Call& call) {
   doubt_message_counts(stats);
   // Later collectives are paired by their numbers, and so are the communicators that they make.
   if (!stats.counted || !stats.where().called->is(trait::collective)) return;
-  track::admit_blindness(
+  track::mark_incomplete(
       fmt::format("{} was left by a jump or an exception", stats.where().called->name),
       state::unseen::other_calls);
 }
@@ -154,12 +154,12 @@ void call_failed(const track::Call& call, int code) {
   int error_class = code;
   real.Error_class(code, &error_class);
   uncount_collective(call.site_stats(), error_class);
-  accuse_each(call, error_class, false);
+  diagnose_each(call, error_class, false);
 }
 
 void request_failed_silently(const track::SiteStats& by, const track::Request& request) {
   checks::record(
-      Accusation{checks::Check::mpi_error, by.site,
+      Diagnostic{checks::Check::mpi_error, by.site,
                  fmt::format("{} returned success but left a request as it was: it failed, most "
                              "likely because its message was truncated",
                              by.where().called->name)}
@@ -175,7 +175,7 @@ void call_is_fatal(int error_class) {
   track::header->end_forced =
       may_follow_a_death(failures.empty() ? error_class : failures.front().error_class);
   track::header->end = state::End::mpi_error;
-  if (call) accuse_each(*call, error_class, true);
+  if (call) diagnose_each(*call, error_class, true);
   checks::save_state_now();
   track::say_unsaved_findings();
 }

@@ -22,7 +22,7 @@ int (*library_fail_requests)(int, void*, const char*) = nullptr;
 
 // Open MPI's fatal error handlers end in this, with an error class for a code. So do MPI_Abort and
 // a rank that is told to end.
-int abort_heard(void* communicator, int code) {
+int abort_hook(void* communicator, int code) {
   const auto is_error_handler = [](std::uintptr_t address) {
     Dl_info info{};
     dladdr(reinterpret_cast<const void*>(address - 1), &info);
@@ -34,7 +34,7 @@ int abort_heard(void* communicator, int code) {
   return library_abort(communicator, code);
 }
 
-int failed_requests_heard(int count, void* requests, const char* message) {
+int failed_requests_hook(int count, void* requests, const char* message) {
   track::Call* call =
       track::this_thread_state ? track::this_thread_state->innermost_call() : nullptr;
   if (call && call->outputs.handles == requests) {
@@ -58,12 +58,12 @@ void read_formatted(FILE* stream, std::string_view format, va_list values) {
   va_end(copy);
 }
 
-int fputs_heard(const char* text, FILE* stream) {
+int fputs_hook(const char* text, FILE* stream) {
   read_printed(stream, text);
   return std::fputs(text, stream);
 }
 
-int fprintf_heard(FILE* stream, const char* format, ...) {
+int fprintf_hook(FILE* stream, const char* format, ...) {
   va_list values;
   va_start(values, format);
   read_formatted(stream, format, values);
@@ -72,7 +72,7 @@ int fprintf_heard(FILE* stream, const char* format, ...) {
   return result;
 }
 
-int checked_fprintf_heard(FILE* stream, int level, const char* format, ...) {
+int checked_fprintf_hook(FILE* stream, int level, const char* format, ...) {
   va_list values;
   va_start(values, format);
   read_formatted(stream, format, values);
@@ -93,17 +93,17 @@ void watch_for_fatal_errors() {
       original = reinterpret_cast<decltype(listener)>(as_library_sees(import.name.data()));
       if (original) library->redirect(import, reinterpret_cast<void*>(listener));
     };
-    if (import.name == "ompi_mpi_abort") redirect(library_abort, abort_heard);
+    if (import.name == "ompi_mpi_abort") redirect(library_abort, abort_hook);
     if (import.name == "ompi_errhandler_request_invoke") {
-      redirect(library_fail_requests, failed_requests_heard);
+      redirect(library_fail_requests, failed_requests_hook);
     }
     const auto listen = [&](std::string_view name, auto* listener) {
       if (import.name == name) library->redirect(import, reinterpret_cast<void*>(listener));
     };
     if (!built_on_mpich()) return;
-    listen("fputs", fputs_heard);
-    listen("fprintf", fprintf_heard);
-    listen("__fprintf_chk", checked_fprintf_heard);
+    listen("fputs", fputs_hook);
+    listen("fprintf", fprintf_hook);
+    listen("__fprintf_chk", checked_fprintf_hook);
   });
 }
 

@@ -14,7 +14,7 @@
 #include "interpose/mpi/fatal_errors.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/query.hpp"
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
@@ -68,7 +68,7 @@ void open_state(bool by_session) {
   track::open_rank(ask_identity(by_session));
   track::on_new_peak = checks::check_growth;
   if (runtime::options().check || program_asks_for_details()) identity_wanted = true;
-  admit_blind_spots(*loaded_by);
+  mark_unseen_calls(*loaded_by);
   learn_error_classes();
   watch_for_fatal_errors();
   if (runtime::options().check) check_mode::install(*loaded_by);
@@ -77,7 +77,7 @@ void open_state(bool by_session) {
 void start_tracking(Start& start) {
   if (std::exchange(start.tracked, true)) return;
   const Session* session = start.session;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::lock_guard lock(mutex);
   const bool was_open = world_is_open();
   world_opened(session);
@@ -97,7 +97,7 @@ void start_tracking(Start& start) {
 void report() {
   reported = true;
   guarded([] {
-    admit_blind_spots(*loaded_by);
+    mark_unseen_calls(*loaded_by);
     track::drop_displaced_requests();
   });
   track::write_final_report();
@@ -105,7 +105,7 @@ void report() {
 
 // A program may open a new session after closing its last, so then the report waits for the exit.
 void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::lock_guard lock(mutex);
   if (world_is_open() || reported) return;
   route(Routed::lifecycle);
@@ -130,7 +130,7 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
   // A later destructor may yet call MPI_Finalize, or close the last session.
   if (header->end == End::running) {
     guarded([] {
-      admit_blind_spots(*loaded_by);
+      mark_unseen_calls(*loaded_by);
       header->end_forced = !checks::check_exit(!is_initialized());
     });
     header->end = End::exit_called;

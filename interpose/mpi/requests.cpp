@@ -5,7 +5,7 @@ namespace mpireq::mpi {
 using checks::Use;
 namespace flag = state::flag;
 
-void accuse_unknown(const track::SiteStats& by, track::RequestArrayCache& cache, bool array) {
+void diagnose_unknown(const track::SiteStats& by, track::RequestArrayCache& cache, bool array) {
   for (std::size_t index = 0; index < cache.size(); ++index) {
     if (cache[index].empty() && cache.handle<MPI_Request>(index) != MPI_REQUEST_NULL) {
       checks::stale_handle(by, array ? static_cast<std::int64_t>(index) : -1);

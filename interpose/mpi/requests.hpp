@@ -30,9 +30,9 @@ inline bool takes_fast_path(const track::CallContext& context, const Requests& a
   return likely(cache.take_in(arguments.handles, count, MPI_REQUEST_NULL));
 }
 
-// Accuses each handle that the cache found to be neither null nor live.
-[[gnu::cold]] void accuse_unknown(const track::SiteStats& by, track::RequestArrayCache& cache,
-                                  bool array);
+// Reports each handle that the cache found to be neither null nor live.
+[[gnu::cold]] void diagnose_unknown(const track::SiteStats& by, track::RequestArrayCache& cache,
+                                    bool array);
 
 inline track::RequestArrayCache& take_in(Scope& scope, const Requests& arguments) {
   const std::size_t size = arguments.size();
@@ -40,7 +40,7 @@ inline track::RequestArrayCache& take_in(Scope& scope, const Requests& arguments
   if (!scope.usual) {
     if (!cache.is_prepared(size)) cache.prepare(size, MPI_REQUEST_NULL);
     if (!cache.take_in(arguments.handles, size, MPI_REQUEST_NULL)) {
-      accuse_unknown(scope.stats, cache, arguments.count.has_value());
+      diagnose_unknown(scope.stats, cache, arguments.count.has_value());
     }
   }
   scope.await(cache, size);

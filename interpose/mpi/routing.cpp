@@ -11,7 +11,7 @@
 
 #include "interpose/mpi/intercept.hpp"
 #include "interpose/mpi/tools.hpp"
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/callers.hpp"
@@ -35,7 +35,7 @@ auto&& routes = runtime::NeverDestroyed<std::vector<Route>>().value;
 std::string_view bypassing_tool;
 
 // A file that calls MPI_X as well as defining it is the program, with a wrapper built in.
-bool is_neighbour(const Tool* tool, std::string_view routine) {
+bool is_other_tool(const Tool* tool, std::string_view routine) {
   return tool && !tool->image.name().empty() && !tool->imports.contains(routine);
 }
 
@@ -61,10 +61,10 @@ void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* cons
   const Tool* before = tools.at(dlsym(RTLD_DEFAULT, routine));
   const Tool* after = tools.at(next[standard]);
   const auto goes_first = [&](const Tool* tool, void* definition) {
-    if (is_neighbour(tool, routine)) track::add_neighbour(routine, tool->image, definition);
+    if (is_other_tool(tool, routine)) track::add_tool_wrapper(routine, tool->image, definition);
   };
   goes_first(before, dlsym(RTLD_DEFAULT, routine));
-  if (is_neighbour(before, routine) && !before->calls_us && before->imports.contains("dlopen")) {
+  if (is_other_tool(before, routine) && !before->calls_us && before->imports.contains("dlopen")) {
     bypassing_tool = before->image.name();
   }
 
@@ -96,21 +96,21 @@ void prepare_routes(const front::Front& front) {
   track::profiling_caller = front.profiling_caller;
 }
 
-void admit_blind_spots(const front::Front& front) {
+void mark_unseen_calls(const front::Front& front) {
   if (!bypassing_tool.empty()) {
-    track::admit_blindness(fmt::format(
+    track::mark_incomplete(fmt::format(
         "{} may call MPI past mpireq; put libmpireq.so before it in LD_PRELOAD", bypassing_tool));
   }
   for (const char* name : unwrapped_routines) {
     if (!dlsym(front.library, name) || !is_imported(name)) continue;
-    track::admit_blindness(
+    track::mark_incomplete(
         fmt::format("the program may call {}, which mpireq does not know", name + 1));
   }
   dlerror();
 }
 
 void before_unwrapped_call(const char* name) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   guarded([&] {
     const bool has_wrapper = std::ranges::any_of(
         bindings, [&](const Binding& binding) { return std::string_view(name) == binding.name; });
@@ -123,7 +123,7 @@ void before_unwrapped_call(const char* name) {
     if (track::header->pid != getpid()) return;
     const bool harmless =
         !has_wrapper && !ends_requests(name[0] == 'P' ? name : 'P' + std::string(name));
-    track::admit_blindness(text,
+    track::mark_incomplete(text,
                            harmless ? state::unseen::other_calls : state::unseen::completions);
   });
 }
@@ -161,7 +161,7 @@ void give_up(const std::exception& error) noexcept {
   if (!track::header) return;
   track::header->incomplete = state::unseen::completions;
   try {
-    track::admit_blindness(
+    track::mark_incomplete(
         fmt::format("tracking stopped after a fault in mpireq ({})", error.what()));
   } catch (const std::exception&) {  // Out of memory even for that: the job still runs on.
   }

@@ -35,10 +35,10 @@ void never_route_past(void** entry);
 // tool.
 bool takes_every_handle(const front::Front& front);
 
-// Where calls get past the wrappers, the report must not take its own blindness for a fault. The
+// Where calls get past the wrappers, the report must not take a missed call for a fault. The
 // first is for what is known when tracking starts; the second for what shows only when it is
 // called.
-void admit_blind_spots(const front::Front& front);  // again at the end, for files loaded since
+void mark_unseen_calls(const front::Front& front);  // again at the end, for files loaded since
 void before_unwrapped_call(const char* name);
 
 // After a fault inside the tool: prints one line, and lets the job run on untracked.

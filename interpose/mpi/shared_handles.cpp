@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/track/modules.hpp"
 #include "interpose/track/request_array_cache.hpp"
 
@@ -83,7 +83,7 @@ bool is_shared(MPI_Request handle) {
 
 void learn_shared_handles(MPI_Comm communicator, int size) {
   if (rule != Rule::unknown && (rule != Rule::none || probed_collectives || size != 1)) return;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::lock_guard lock(probing);
   if (rule == Rule::unknown) rule = probe_messages(communicator);
   if (rule != Rule::none || size != 1 || probed_collectives) return;
@@ -93,7 +93,7 @@ void learn_shared_handles(MPI_Comm communicator, int size) {
 
 void learn_shared_one_sided_handles(MPI_Win window) {
   if (rule != Rule::none || probed_one_sided) return;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::lock_guard lock(probing);
   probe([&](MPI_Request* request) {
     direct.Rget(nullptr, 0, MPI_BYTE, MPI_PROC_NULL, 0, 0, MPI_BYTE, window, request);

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
 
 namespace mpireq::mpi {
@@ -13,7 +13,7 @@ namespace {
 // A signal handler may end in MPI_Finalize, so none runs while this is held.
 class WorldLock {
   static inline std::mutex mutex;
-  runtime::Discreet discreet_;
+  runtime::ErrnoAndCancelGuard guard_;
   std::lock_guard<std::mutex> lock_{mutex};
 };
 

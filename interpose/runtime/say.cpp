@@ -9,7 +9,7 @@
 #include <climits>
 #include <csignal>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/job_name.hpp"
 #include "interpose/runtime/options.hpp"
@@ -36,7 +36,7 @@ void write_without_signals(std::string_view line) {
 
 void say(std::string_view text, std::string_view cause, std::string_view rest) noexcept {
   if (is_quiet()) return;
-  const Discreet discreet;
+  const ErrnoAndCancelGuard guard;
   std::array<char, PIPE_BUF> line;  // more would not be written in one piece
   std::size_t length = 0;
   for (const std::string_view part : {std::string_view("mpireq: "), text, cause, rest}) {
@@ -50,7 +50,7 @@ void say(std::string_view text, std::string_view cause, std::string_view rest) n
 
 void say_once_per_host(std::string_view topic, std::string_view text) {
   if (options().quiet) return;
-  const Discreet discreet;
+  const ErrnoAndCancelGuard guard;
   // An abstract socket name is a token that needs no folder and goes with the process. The socket
   // is only bound: nothing can connect to it.
   sockaddr_un address{.sun_family = AF_UNIX};

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t round_up(std::size_t size, std::size_t step) {
 }  // namespace
 
 void* map_private(std::size_t size) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) throw std::bad_alloc();
   return memory;
@@ -47,7 +47,7 @@ void* Arena::claim(std::size_t count, std::size_t stride) {
 }
 
 void Arena::grow(Segment* full, std::size_t needed) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const std::size_t step = full ? std::min(2 * full->size, largest_step) : first_segment;
   const std::size_t size =
       std::max(step, round_up(sizeof(state::Segment) + needed, state::segment_alignment));

@@ -12,14 +12,14 @@ namespace {
 
 using runtime::Image;
 
-struct Neighbour {
+struct ToolWrapper {
   std::string_view routine;
   Image tool;
   std::uintptr_t wrapper;  // its definition of the routine
   std::size_t wrapper_size;
 };
 
-auto&& neighbours = runtime::NeverDestroyed<std::vector<Neighbour>>().value;
+auto&& tool_wrappers = runtime::NeverDestroyed<std::vector<ToolWrapper>>().value;
 
 // A callback that ends in a call to MPI may leave no frame, and then MPI seems to call itself. But
 // MPI uses the PMPI_ names, save for the few others that its list of imports shows.
@@ -31,12 +31,12 @@ bool made_by_mpi(const Routine& routine, Caller caller, std::uintptr_t address) 
 
 }  // namespace
 
-void add_neighbour(std::string_view routine, const Image& tool, const void* definition) {
+void add_tool_wrapper(std::string_view routine, const Image& tool, const void* definition) {
   Dl_info info{};
   void* symbol = nullptr;
   dladdr1(definition, &info, &symbol, RTLD_DL_SYMENT);
-  neighbours.push_back({routine, tool, reinterpret_cast<std::uintptr_t>(definition),
-                        symbol ? static_cast<const ElfW(Sym)*>(symbol)->st_size : 0});
+  tool_wrappers.push_back({routine, tool, reinterpret_cast<std::uintptr_t>(definition),
+                           symbol ? static_cast<const ElfW(Sym)*>(symbol)->st_size : 0});
 }
 
 bool SiteStart::is_at(std::uintptr_t address, Owner owner) {
@@ -47,18 +47,18 @@ bool SiteStart::is_at(std::uintptr_t address, Owner owner) {
   if (owner == Owner::tool) return false;
   if (owner == Owner::mpi) {
     if (programs_call_) return false;
-    programs_call_ = !passed_neighbour_ && !made_by_mpi(routine_, caller_, address);
+    programs_call_ = !passed_tool_ && !made_by_mpi(routine_, caller_, address);
     return !programs_call_;
   }
-  const auto neighbour = std::ranges::find_if(neighbours, [&](const Neighbour& each) {
+  const auto other = std::ranges::find_if(tool_wrappers, [&](const ToolWrapper& each) {
     return each.routine == routine_.name && each.tool.contains(address - 1);
   });
   // A tool that calls its own wrapper makes that call for itself.
-  if (neighbour == neighbours.end() || neighbour->tool.begin() == left_tool_) return true;
-  if (address - 1 - neighbour->wrapper < neighbour->wrapper_size) {
-    left_tool_ = neighbour->tool.begin();
+  if (other == tool_wrappers.end() || other->tool.begin() == left_tool_) return true;
+  if (address - 1 - other->wrapper < other->wrapper_size) {
+    left_tool_ = other->tool.begin();
   }
-  passed_neighbour_ = true;
+  passed_tool_ = true;
   return false;
 }
 

@@ -13,7 +13,7 @@ namespace mpireq::track {
 inline std::uintptr_t (*profiling_caller)() = [] { return std::uintptr_t{0}; };
 
 // Another tool has this routine, and passes the program's calls on. Before any call is tracked.
-void add_neighbour(std::string_view routine, const runtime::Image& tool, const void* definition);
+void add_tool_wrapper(std::string_view routine, const runtime::Image& tool, const void* definition);
 
 // Is shown a stack's frames from the innermost, until one is the first of the site. If that one is
 // MPI's, so is the call.
@@ -26,7 +26,7 @@ class SiteStart {
   const Routine& routine_;
   Caller caller_;
   bool programs_call_ = false;
-  bool passed_neighbour_ = false;
+  bool passed_tool_ = false;
   std::uintptr_t left_tool_ = 0;  // the start of the one whose wrapper has been passed
 };
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/track/arena.hpp"
 
 namespace mpireq::track::heap {
@@ -101,7 +101,7 @@ void release(void* memory) {
   const Prefix prefix = static_cast<const Prefix*>(memory)[-1];
   void* block = static_cast<std::byte*>(memory) - prefix.offset;
   if (prefix.block_size <= largest_listed) return list_for(prefix.block_size).push(block);
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   munmap(block, prefix.block_size);
 }
 

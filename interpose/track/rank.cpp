@@ -80,7 +80,7 @@ void note(std::string_view text) {
   }));
 }
 
-void admit_blindness(std::string_view reason, std::uint8_t unseen) {
+void mark_incomplete(std::string_view reason, std::uint8_t unseen) {
   header->incomplete.atomic().fetch_or(unseen, std::memory_order_relaxed);
   note(fmt::format("{}: {} are not reported", reason,
                    unseen == state::unseen::completions

@@ -32,8 +32,8 @@ void leave_out_of_times(std::uint64_t ticks);
 void note(std::string_view text);
 
 // Some calls reached MPI without the tool's seeing them, so from now on it cannot tell a stale
-// handle, or after unseen completions a leak, from its own blindness.
-void admit_blindness(std::string_view reason, std::uint8_t unseen = state::unseen::completions);
+// handle, or after unseen completions a leak, from a call that it missed.
+void mark_incomplete(std::string_view reason, std::uint8_t unseen = state::unseen::completions);
 
 inline bool misses_completions() { return (header->incomplete & state::unseen::completions) != 0; }
 

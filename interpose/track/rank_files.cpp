@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <utility>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/job_name.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/options.hpp"
@@ -167,7 +167,7 @@ bool take_turn(const char* topic, int most) {
 }
 
 void write_final_report() {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   format::RankReport report;
   try {
     report = format::read_state(arena.segments(), true);
@@ -199,7 +199,7 @@ void withdraw_report() {
 
 bool say_unsaved_findings() {
   if (files.state.exists() || files.second_state.exists()) return false;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   say_findings(format::read_state(arena.segments(), false));
   return true;
 }
@@ -211,7 +211,7 @@ void point_to_findings() {
 
 void write_snapshot() {
   static std::atomic<int> count;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   write_report(fmt::format("{}/snapshot-{}", files.output, ++count),
                format::read_state(arena.segments(), true));
 }

@@ -77,7 +77,7 @@ void drop_displaced_requests() {
       if (handle_table.find(request.handle).request() == &request) return;
       request.status = state::Status::vacant;
       if (request.creator().counted) {
-        admit_blindness("MPI reused the handle of a request that was not seen to complete");
+        mark_incomplete("MPI reused the handle of a request that was not seen to complete");
       }
     });
   }

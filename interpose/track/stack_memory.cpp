@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/site_stats.hpp"
 
 namespace mpireq::track {
 
 void StackMemory::attach() {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   void* bottom = nullptr;
   std::size_t size = 0;
   if (pthread_attr_t attributes; pthread_getattr_np(pthread_self(), &attributes) == 0) {
@@ -43,7 +43,7 @@ void StackMemory::note_recent(const KnownStack& stack) {
 }
 
 void StackMemory::forget() {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   forget_recent();
   stacks_.clear();
   blocks_.release();
@@ -51,7 +51,7 @@ void StackMemory::forget() {
 
 SiteStats* StackMemory::search(const Routine& routine, Caller caller) {
   if (const std::uint32_t generation = code_generation; generation != generation_) {
-    const runtime::Discreet discreet;
+    const runtime::ErrnoAndCancelGuard guard;
     generation_ = generation;
     forget();
     modules.clear();

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/track/arena.hpp"
 #include "interpose/track/python_stack.hpp"
@@ -41,7 +41,7 @@ ThreadState& claim_thread_state() {
 }  // namespace
 
 ThreadState& attach_thread() {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   static const pthread_key_t key = [] {
     pthread_key_t made{};
     if (pthread_key_create(&made, detach_thread) != 0) throw std::bad_alloc();
@@ -66,7 +66,7 @@ SiteStats& ThreadState::find_stats(const Routine& routine, Caller caller) {
   SiteStats* stats = stacks.search(routine, caller);
   if (stats && !stats->from_python) return *stats;
 
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const int depth = runtime::options().stack_depth;
   if (!stats) {
     Unwound stack = unwind(routine, caller, depth, stacks.modules);
@@ -82,7 +82,7 @@ SiteStats& ThreadState::find_stats(const Routine& routine, Caller caller) {
 SiteStats& ThreadState::stats_of(const Site& site) {
   if (const auto known = stats_by_site_.find(&site); known != stats_by_site_.end())
     return *known->second;
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   auto* stats = arena.allocate<SiteStats>();
   stats->site = &site;
   stats->thread = this;

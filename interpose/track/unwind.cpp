@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "interpose/runtime/discreet.hpp"
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 
 #include "interpose/track/callers.hpp"
 #include "interpose/track/thread_state.hpp"
@@ -171,7 +171,7 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
 }
 
 bool any_caller(int depth, bool (*wanted)(std::uintptr_t address)) {
-  const runtime::Discreet discreet;
+  const runtime::ErrnoAndCancelGuard guard;
   const WordReader reader;
   unw_context_t context;
   unw_cursor_t cursor;

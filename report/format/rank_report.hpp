@@ -52,7 +52,7 @@ struct Related {
 struct Finding {
   std::string check;
   std::string severity;
-  Index site = 0;  // the guilty call; for leak, unfreed and growth, the creating one
+  Index site = 0;  // the faulty call; for leak, unfreed and growth, the creating one
   std::uint64_t count = 0;
   std::string message;
   std::string hint;       // where something more exact than the check's usual fix is known

@@ -8,11 +8,11 @@
 
 namespace mpireq::check_mode {
 
-struct Recipe {
-  explicit Recipe(MPI_Datatype type);  // which must be valid
-  ~Recipe();
-  Recipe(const Recipe&) = delete;
-  Recipe& operator=(const Recipe&) = delete;
+struct TypeContents {
+  explicit TypeContents(MPI_Datatype type);  // which must be valid
+  ~TypeContents();
+  TypeContents(const TypeContents&) = delete;
+  TypeContents& operator=(const TypeContents&) = delete;
 
   bool is_basic() const;
 

@@ -12,9 +12,9 @@ namespace mpireq::runtime {
 
 // Within its scope errno is ours, and open() or write() cannot act on a pending cancellation.
 // Signals wait, so no handler finds a lock of ours held or a table half changed.
-class Discreet {
+class ErrnoAndCancelGuard {
  public:
-  Discreet() {
+  ErrnoAndCancelGuard() {
     if (depth > 0) {
       ++depth;
       return;
@@ -31,7 +31,7 @@ class Discreet {
     depth = 1;
   }
 
-  ~Discreet() {
+  ~ErrnoAndCancelGuard() {
     if (--depth == 0) {
       mute_valgrind(false);
       pthread_setcancelstate(cancel_state_, nullptr);
@@ -40,8 +40,8 @@ class Discreet {
     errno = error_;
   }
 
-  Discreet(const Discreet&) = delete;
-  Discreet& operator=(const Discreet&) = delete;
+  ErrnoAndCancelGuard(const ErrnoAndCancelGuard&) = delete;
+  ErrnoAndCancelGuard& operator=(const ErrnoAndCancelGuard&) = delete;
 
  private:
   static inline constinit thread_local int depth = 0;

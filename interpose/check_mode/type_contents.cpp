@@ -1,4 +1,4 @@
-#include "interpose/check_mode/recipe.hpp"
+#include "interpose/check_mode/type_contents.hpp"
 
 #include "interpose/check_mode/layer.hpp"
 #include "interpose/mpi/objects.hpp"
@@ -13,9 +13,9 @@ bool makes_basic(int combiner) {
 
 }  // namespace
 
-bool Recipe::is_basic() const { return makes_basic(combiner); }
+bool TypeContents::is_basic() const { return makes_basic(combiner); }
 
-Recipe::Recipe(MPI_Datatype type) {
+TypeContents::TypeContents(MPI_Datatype type) {
   using Large = int(MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int*, MPI_Aint*,
                     MPI_Count*, MPI_Datatype*);
   static auto* const get_large =
@@ -45,7 +45,7 @@ Recipe::Recipe(MPI_Datatype type) {
   numbers.insert(numbers.begin() + before, large.begin(), large.end());
 }
 
-Recipe::~Recipe() {
+TypeContents::~TypeContents() {
   for (MPI_Datatype& type : types) {
     if (!makes_basic(mpi::envelope_of(type).combiner)) mpi::direct.Type_free(&type);
   }
