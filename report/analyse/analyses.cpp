@@ -16,7 +16,7 @@ namespace {
 // Each reads the job and adds to it; findings go through Job::add_finding().
 using Analysis = void (*)(Job&);
 const std::initializer_list<Analysis> analyses{
-    explain_standing, match_messages, list_pending, advise, explain_gaps,
+    explain_hang, match_messages, list_pending, advise, explain_gaps,
 };
 
 }  // namespace

@@ -45,7 +45,7 @@ struct Finding {
   }
 };
 
-// Whether its site is the one that created the requests, not a guilty call.
+// Whether its site is the one that created the requests, not a faulty call.
 bool counts_requests(const Finding& finding);
 
 // Adds to `finding` another with the same check and stack.

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "report/analyse/finding.hpp"
-#include "report/analyse/hang/standing.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
 #include "report/analyse/profile.hpp"
 #include "report/analyse/rank.hpp"
 #include "report/analyse/ranks.hpp"
@@ -59,7 +59,7 @@ struct Job {
 
   std::vector<Finding> findings;  // once analysed: errors first, then the largest counts
   std::vector<Pending> pending;
-  Standing standing;
+  HangAnalysis hang;
   std::vector<Advice> advice;
   std::vector<Note> notes;
 

@@ -13,15 +13,15 @@ bool same_process(const format::RankReport& left, const format::RankReport& righ
 }
 
 // Nothing if this process has been merged already.
-JobMerger* merger_for(std::list<JobMerger>& namesakes, const format::RankReport& report) {
-  for (JobMerger& merger : namesakes) {
+JobMerger* merger_for(std::list<JobMerger>& same_name, const format::RankReport& report) {
+  for (JobMerger& merger : same_name) {
     if (merger.job().size != report.size) continue;
     const Rank* known = merger.job().find_rank(report.rank);
     if (known == nullptr) return &merger;
     if (same_process(known->report, report)) return nullptr;
   }
-  const auto number = namesakes.size() + 1;
-  return &namesakes.emplace_back(
+  const auto number = same_name.size() + 1;
+  return &same_name.emplace_back(
       number == 1 ? report.job : fmt::format("{}.{}", report.job, number), report.size);
 }
 

@@ -1,24 +1,24 @@
 // Stacks, with each frame written once.
 #include <algorithm>
 
-#include "report/html/sheet.hpp"
+#include "report/html/job_data.hpp"
 #include "report/render/text_stack.hpp"
 #include "report/symbolize/frames.hpp"
 #include "report/symbolize/names.hpp"
 
 namespace mpireq::html {
 
-void write_calls(Sheet& sheet) {
-  auto& out = sheet.out;
-  Catalogue<symbolize::Location> frames;
-  sheet.list("calls", sheet.calls.items(), [&](const analyse::Site* site) {
+void write_calls(JobData& data) {
+  auto& out = data.out;
+  Numbering<symbolize::Location> frames;
+  data.list("calls", data.calls.items(), [&](const analyse::Site* site) {
     const auto stack = std::span(site->stack).first(symbolize::program_depth(site->stack));
     out("routine", site->routine);
     out.key("stack").array(stack, [&](const auto* frame) { out.value(frames.number(frame)); });
     out("user", symbolize::user_frame(site->stack));
     out("truncated", site->truncated && stack.size() == site->stack.size());
   });
-  sheet.list("frames", frames.items(), [&](const symbolize::Location* frame) {
+  data.list("frames", frames.items(), [&](const symbolize::Location* frame) {
     std::string source(analyse::trim(frame->source));
     std::ranges::replace(source, '\t', ' ');
     out("name", symbolize::short_name(frame->function));

@@ -2,8 +2,8 @@
 #include <fmt/core.h>
 
 #include "report/analyse/balance.hpp"
+#include "report/html/job_data.hpp"
 #include "report/html/page.hpp"
-#include "report/html/sheet.hpp"
 #include "report/render/answers.hpp"
 #include "report/render/formats.hpp"
 #include "report/render/sentences.hpp"
@@ -33,8 +33,8 @@ std::string_view tone_of(render::Style style) {
   return style == render::Style::good ? "good" : "";
 }
 
-void write_answers(Sheet& sheet) {
-  auto& out = sheet.out;
+void write_answers(JobData& data) {
+  auto& out = data.out;
   const auto answer = [&](std::string_view key, const render::Answer& words) {
     out.key(key).object([&] {
       out("headline", words.headline);
@@ -43,15 +43,15 @@ void write_answers(Sheet& sheet) {
     });
   };
   out.key("answers").object([&] {
-    answer("wrong", render::is_anything_wrong(sheet.job));
-    answer("time", render::how_much_mpi_time(sheet.job));
-    answer("late", render::which_rank_is_late(sheet.job));
-    answer("overlap", render::does_it_overlap(sheet.job));
+    answer("wrong", render::is_anything_wrong(data.job));
+    answer("time", render::how_much_mpi_time(data.job));
+    answer("late", render::which_rank_is_late(data.job));
+    answer("overlap", render::does_it_overlap(data.job));
   });
 }
 
 void write_job(json::Writer& out, const analyse::Job& job) {
-  Sheet sheet{out, job};
+  JobData data{out, job};
   out("title", render::title_of(job));
   out("setting", render::setting_of(job));
   out("check_mode", job.ranks.front().report.check_mode);
@@ -60,12 +60,12 @@ void write_job(json::Writer& out, const analyse::Job& job) {
   out("requests", job.requests);
   out("overlap", analyse::estimate_overlap(job));
   for (const auto write :
-       {write_answers, write_cards, write_standing, write_profile, write_ranks, write_calls}) {
-    write(sheet);
+       {write_answers, write_cards, write_hang, write_profile, write_ranks, write_calls}) {
+    write(data);
   }
-  out.key("notes").array(sheet.first(job.notes, most_notes, "notes"),
+  out.key("notes").array(data.first(job.notes, most_notes, "notes"),
                          [&](const auto& note) { out.value(render::describe(job, note)); });
-  out("left_out", sheet.left_out);
+  out("left_out", data.left_out);
 }
 
 std::vector<std::string> notes_of(const analyse::Run& run) {

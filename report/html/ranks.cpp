@@ -4,18 +4,18 @@
 #include <cmath>
 
 #include "report/analyse/balance.hpp"
-#include "report/html/sheet.hpp"
+#include "report/html/job_data.hpp"
 
 namespace mpireq::html {
 namespace {
 
 constexpr double most_steps = 256;
 
-void write_bin(Sheet& sheet, const analyse::RankList& ranks, const analyse::RankList& late) {
-  auto& out = sheet.out;
+void write_bin(JobData& data, const analyse::RankList& ranks, const analyse::RankList& late) {
+  auto& out = data.out;
   std::vector<const format::RankReport*> reports;
   for (const std::int64_t number : ranks) {
-    if (const auto* rank = sheet.job.find_rank(number)) reports.push_back(&rank->report);
+    if (const auto* rank = data.job.find_rank(number)) reports.push_back(&rank->report);
   }
   out("name", analyse::name_ranks(ranks));
   out("first", ranks.front());
@@ -39,14 +39,14 @@ void write_bin(Sheet& sheet, const analyse::RankList& ranks, const analyse::Rank
 }
 
 // [from, to, bytes, messages] for each pair of bins that has any.
-void write_traffic(Sheet& sheet) {
-  const std::size_t size = sheet.bins.size();
+void write_traffic(JobData& data) {
+  const std::size_t size = data.bins.size();
   std::vector<std::array<std::uint64_t, 4>> cells(size * size);
   std::uint64_t elsewhere = 0;
-  for (const auto* rank : sheet.job.selected_ranks()) {
-    const std::size_t from = *sheet.bins.of(rank->number());
+  for (const auto* rank : data.job.selected_ranks()) {
+    const std::size_t from = *data.bins.of(rank->number());
     for (const auto& peer : rank->report.peers) {
-      if (const auto to = sheet.bins.of(peer.rank)) {
+      if (const auto to = data.bins.of(peer.rank)) {
         auto& cell = cells[from * size + *to];
         cell = {from, *to, cell[2] + peer.bytes, cell[3] + peer.messages};
       } else if (peer.rank >= 0) {
@@ -55,15 +55,15 @@ void write_traffic(Sheet& sheet) {
     }
   }
   std::erase_if(cells, [](const auto& cell) { return cell[3] == 0; });
-  sheet.out("traffic", cells);
+  data.out("traffic", cells);
   if (elsewhere == 0) return;
-  sheet.left_out.push_back(analyse::counted(elsewhere, "message") + " to ranks outside --rank");
+  data.left_out.push_back(analyse::counted(elsewhere, "message") + " to ranks outside --rank");
 }
 
 // Each rank chose its own interval. A step is no shorter than any, so an interval meets two at
 // most.
-void write_timeline(Sheet& sheet) {
-  const auto ranks = sheet.job.selected_ranks();
+void write_timeline(JobData& data) {
+  const auto ranks = data.job.selected_ranks();
   double end_ns = 0;
   double step_ns = 1;
   for (const auto* rank : ranks) {
@@ -92,25 +92,25 @@ void write_timeline(Sheet& sheet) {
       mean[step] += analyse::ratio(own[step], ranks.size());
     }
   }
-  sheet.out.key("timeline").object([&] {
-    sheet.out("step_ns", step_ns);
-    sheet.out("most", most);
-    sheet.out("mean", mean);
+  data.out.key("timeline").object([&] {
+    data.out("step_ns", step_ns);
+    data.out("most", most);
+    data.out("mean", mean);
   });
 }
 
 }  // namespace
 
-void write_ranks(Sheet& sheet) {
-  const auto late = analyse::find_lateness(sheet.job).value_or(analyse::Lateness()).ranks;
+void write_ranks(JobData& data) {
+  const auto late = analyse::find_lateness(data.job).value_or(analyse::Lateness()).ranks;
   std::vector<analyse::RankList> bins;
-  for (std::size_t bin = 0; bin < sheet.bins.size(); ++bin) {
-    bins.push_back(sheet.bins.ranks_in(bin));
+  for (std::size_t bin = 0; bin < data.bins.size(); ++bin) {
+    bins.push_back(data.bins.ranks_in(bin));
   }
-  sheet.out("bin_width", sheet.bins.width());
-  sheet.list("bins", bins, [&](const auto& ranks) { write_bin(sheet, ranks, late); });
-  write_traffic(sheet);
-  write_timeline(sheet);
+  data.out("bin_width", data.bins.width());
+  data.list("bins", bins, [&](const auto& ranks) { write_bin(data, ranks, late); });
+  write_traffic(data);
+  write_timeline(data);
 }
 
 }  // namespace mpireq::html

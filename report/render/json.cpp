@@ -4,7 +4,7 @@
 #include "report/analyse/balance.hpp"
 #include "report/json/writer.hpp"
 #include "report/render/formats.hpp"
-#include "report/render/json_standing.hpp"
+#include "report/render/json_hang.hpp"
 
 namespace mpireq::render {
 namespace {
@@ -25,7 +25,7 @@ void job_object(Writer& out, const Job& job) {
   out("wait_ns", job.wait_ns);
   out("requests", job.requests);
   out("overlap", analyse::estimate_overlap(job));
-  out.key("standing").object([&] { write_standing(out, job); });
+  out.key("standing").object([&] { write_hang(out, job); });
 }
 
 void rank_object(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {

@@ -16,7 +16,7 @@ using analyse::counted;
 // clang-format off
 const std::initializer_list<Section*> full_sections{
     write_answers,
-    write_standing,
+    write_hang,
     write_findings,
     write_pending,
     write_advice,
@@ -33,7 +33,7 @@ const std::initializer_list<Section*> full_sections{
 const std::initializer_list<Section*> brief_sections{
     write_findings,
     write_notes,
-    write_standing,
+    write_hang,
     write_answers,
 };
 // clang-format on

@@ -14,7 +14,7 @@ using Section = void(Page& page, const analyse::Job& job, const Settings& settin
 Section write_answers;
 
 // text_standing.cpp
-Section write_standing;
+Section write_hang;
 
 // text_findings.cpp
 bool shows(const analyse::Finding& finding, analyse::SiteId site);

@@ -19,13 +19,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto patience = 10s;  // with a job that has only just been launched
+constexpr auto longest_wait = 10s;  // with a job that has only just been launched
 constexpr const char* clear_screen = "\x1b[H\x1b[J";
 constexpr const char* cut_long_lines = "\x1b[?7l";
 constexpr const char* wrap_long_lines = "\x1b[?7h";
 
 analyse::Run await_run(const Options& options, symbolize::Symbolizer& symbolizer) {
-  for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
+  for (const auto deadline = Clock::now() + longest_wait; Clock::now() < deadline;) {
     try {
       return open_run(options, symbolizer);
     } catch (const std::runtime_error&) {

@@ -74,7 +74,7 @@ std::set<const Rank*> choose_ranks(const Job& job, std::size_t most) {
   const auto choose = [&](const Rank* rank) {
     if (rank && rank->selected && chosen.size() < most) chosen.insert(rank);
   };
-  for (const analyse::Place& place : job.standing.places) {
+  for (const analyse::Place& place : job.hang.places) {
     choose(job.find_rank(place.ranks.front()));
   }
   for (const Rank& rank : job.ranks) choose(&rank);
@@ -127,7 +127,7 @@ void write_frame(render::Page& page, const Job& job, const WorkByRank& rates, Ro
                   render::finding_counts(errors, job.findings.size() - errors),
                   job.missing.empty() ? "" : ", no file from " + analyse::name_ranks(job.missing)),
       Style::bold);
-  page.line(job.standing.summary, Style::warning);
+  page.line(job.hang.summary, Style::warning);
 
   const std::size_t shown = std::min(job.findings.size(), most_findings);
   const std::size_t other_lines = 5 + shown;

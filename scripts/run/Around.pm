@@ -9,7 +9,7 @@ use Forwarding ();
 use Job ();
 use Message qw(note refuse);
 use Options ();
-use Silence ();
+use NoReport ();
 use Viewer ();
 
 my $TIMED_OUT = 124;    # as timeout(1) has it
@@ -106,7 +106,7 @@ sub run {
     unlink $marker if $reported || !$settings->{output};
     if (!$reported) {
         rmdir $ENV{MPIREQ_OUTPUT} if !$settings->{output};
-        $tell->(Silence::explanation($ENV{MPIREQ_OUTPUT}, $status, @command));
+        $tell->(NoReport::explanation($ENV{MPIREQ_OUTPUT}, $status, @command));
         $tell->('the run does not pass, as no rank was seen; --allow-incomplete lets it pass')
             if $settings->{'error-exitcode'} && !$passes && !$status;
     }

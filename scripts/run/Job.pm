@@ -6,7 +6,7 @@ use POSIX ();
 use Environment ();
 use Message qw(refuse);
 use Processes ();
-use Witness ();
+use SignalProbe ();
 
 my @ENDING    = qw(HUP INT QUIT TERM);
 my @PASSED_ON = (@ENDING, qw(USR1 USR2 ALRM));
@@ -29,11 +29,11 @@ sub start {
     my $self = bless { caught => {} }, $class;
 
     # A shell may have left us children, such as the reader of `2> >(tee log)`.
-    $self->{strangers} = [ waitpid(-1, POSIX::WNOHANG) < 0 ? () : Processes::descendants() ];
+    $self->{earlier_children} = [ waitpid(-1, POSIX::WNOHANG) < 0 ? () : Processes::descendants() ];
     Processes::adopt_orphans();
 
     # Handlers come after the fork, so the job inherits what we did.
-    my $mask = Witness::block_all_signals();
+    my $mask = SignalProbe::block_all_signals();
     $self->{pid} = fork // refuse("cannot start '$command[0]': $!", 126);
     if (!$self->{pid}) {
         POSIX::sigprocmask(POSIX::SIG_SETMASK, $mask);
@@ -45,7 +45,7 @@ sub start {
     }
     $SIG{CHLD} = sub { };
     $SIG{PIPE} = 'IGNORE';    # A closed standard error must not cost the job's exit status.
-    $self->{witness} = Witness->start($self->{pid});
+    $self->{probe} = SignalProbe->start($self->{pid});
     POSIX::sigprocmask(POSIX::SIG_SETMASK, POSIX::SigSet->new);
     return $self;
 }
@@ -62,24 +62,24 @@ sub reap {
 sub processes {
     my ($self) = @_;
     $self->reap;
-    return Processes::descendants(@{ $self->{strangers} }, $self->{witness}{pid} // ());
+    return Processes::descendants(@{ $self->{earlier_children} }, $self->{probe}{pid} // ());
 }
 
 sub pass_signals_on {
     my ($self) = @_;
     return if !%{ $self->{caught} };
     nap($SETTLE);
-    my $witness = $self->{witness};
+    my $probe = $self->{probe};
     $self->reap;
     for my $signal (keys %{ $self->{caught} }) {
         delete $self->{caught}{$signal};
         $self->{ended} = 1 if $self->{ending}{$signal};
-        kill $signal, $self->{pid} if !defined $self->{status} && !$witness->saw($signal);
+        kill $signal, $self->{pid} if !defined $self->{status} && !$probe->saw($signal);
     }
 
-    # What it saw stays pending, so each witness serves once.
-    $self->{witness} = Witness->start($self->{pid}) if !defined $self->{status};
-    $witness->dismiss;
+    # What it saw stays pending, so each probe serves once.
+    $self->{probe} = SignalProbe->start($self->{pid}) if !defined $self->{status};
+    $probe->stop;
     return;
 }
 
@@ -128,7 +128,7 @@ sub supervise {
 # Ends this process with a wait status: the same exit code, or death by the same signal.
 sub leave_as {
     my ($self, $status) = @_;
-    $self->{witness}->dismiss;
+    $self->{probe}->stop;
     if (my $signal = $status & 0x7f) {
         Processes::forbid_core_dump();    # Ours would replace the job's.
         POSIX::sigaction($signal, POSIX::SigAction->new('DEFAULT'));

@@ -41,8 +41,8 @@ sub has_pending {
 
 # Leaves out the given processes, and all below them.
 sub descendants {
-    my @strangers = @_;
-    my %left_out = map { $_ => 1 } @strangers;
+    my @earlier_children = @_;
+    my %left_out = map { $_ => 1 } @earlier_children;
     my %children;
     opendir my $proc, '/proc' or return;
     for my $pid (grep { /\A[0-9]+\z/ && !$left_out{$_} } readdir $proc) {

@@ -6,6 +6,6 @@
 namespace mpireq::analyse {
 
 // The ranks that can never go on. Whatever is in doubt is taken to be able to.
-RankList prove_deadlock(const Scene& scene);
+RankList prove_deadlock(const JobSnapshot& snapshot);
 
 }  // namespace mpireq::analyse

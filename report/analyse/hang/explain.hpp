@@ -5,7 +5,7 @@
 
 namespace mpireq::analyse {
 
-// Fills Job::standing, and adds the findings `deadlock` and, if the job was ended, `stall`.
-void explain_standing(Job& job);
+// Fills Job::hang, and adds the findings `deadlock` and, if the job was ended, `stall`.
+void explain_hang(Job& job);
 
 }  // namespace mpireq::analyse

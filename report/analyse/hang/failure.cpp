@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/analyse/hang/moments.hpp"
+#include "report/analyse/hang/common_clock.hpp"
 
 namespace mpireq::analyse {
 namespace {
@@ -23,7 +23,7 @@ bool ended_itself(const Rank& rank) {
   return !rank.report.end_cause.empty() && !rank.report.end_forced;
 }
 
-std::string deed_of(const format::RankReport& report) {
+std::string cause_of(const format::RankReport& report) {
   if (report.end_cause == "MPI_Abort") return "by calling MPI_Abort";
   if (report.end_cause == "mpi-error") return "on an MPI error";
   return report.end_cause == "exit" ? "by exiting without MPI_Finalize" : "by a crash or a signal";
@@ -31,13 +31,13 @@ std::string deed_of(const format::RankReport& report) {
 
 Failure failed(const Job& job, const RankList& ranks) {
   return {ranks, fmt::format("{} failed first, {}", name_ranks(ranks),
-                             deed_of(job.find_rank(ranks.front())->report))};
+                             cause_of(job.find_rank(ranks.front())->report))};
 }
 
 }  // namespace
 
 Failure find_first_failure(const Job& job) {
-  const Moments moments(job);
+  const CommonClock clock(job);
   Ranks unfinished;
   Ranks dead;  // whose last sign of life was close to their end
   for (const Rank& rank : job.ranks) {
@@ -46,11 +46,11 @@ Failure find_first_failure(const Job& job) {
     if (!rank.running() && !rank.report.from_copy) dead.push_back(&rank);
   }
   if (dead.empty()) return {};
-  const auto last_sign = [&](const Rank* rank) { return moments.last_sign_s(*rank); };
+  const auto last_sign = [&](const Rank* rank) { return clock.last_sign_s(*rank); };
 
   // A launcher takes a while to end the ranks, which may meanwhile exit or abort of themselves.
   constexpr double teardown_s = 10;
-  const double doubt = job.ended ? teardown_s : moments.doubt_s();
+  const double doubt = job.ended ? teardown_s : clock.doubt_s();
   const double first = last_sign(std::ranges::min(dead, {}, last_sign));
   const double last = last_sign(std::ranges::max(unfinished, {}, last_sign));
   Ranks early;
@@ -59,13 +59,13 @@ Failure find_first_failure(const Job& job) {
   if (job.ended && early.size() == dead.size() && last <= first + doubt) return {};
 
   // A rank that has a cause noted the time of its end; the others' is that of their last heartbeat.
-  Ranks confessed;
-  std::ranges::copy_if(early, std::back_inserter(confessed),
+  Ranks with_cause;
+  std::ranges::copy_if(early, std::back_inserter(with_cause),
                        [](const Rank* rank) { return ended_itself(*rank); });
-  if (!confessed.empty()) {
-    const std::string& cause = std::ranges::min(confessed, {}, last_sign)->report.end_cause;
+  if (!with_cause.empty()) {
+    const std::string& cause = std::ranges::min(with_cause, {}, last_sign)->report.end_cause;
     return failed(
-        job, numbers(confessed, [&](const Rank& rank) { return rank.report.end_cause == cause; }));
+        job, numbers(with_cause, [&](const Rank& rank) { return rank.report.end_cause == cause; }));
   }
   // Where a rank stood says nothing of why it died. Only the times can, and only if all are known.
   const bool all_known =

@@ -65,7 +65,7 @@ void add_waits(Finding& finding, const std::vector<const Place*>& places, const 
 
 }  // namespace
 
-void add_stalls(const Scene& scene, Job& job) {
+void add_stalls(const JobSnapshot& snapshot, Job& job) {
   const std::string check(info(format::Check::stall).name);
   std::set<std::pair<SiteId, std::int64_t>> recorded;
   for (const Finding& finding : job.findings) {
@@ -73,7 +73,7 @@ void add_stalls(const Scene& scene, Job& job) {
     for (const std::int64_t rank : finding.ranks) recorded.emplace(finding.site, rank);
   }
   for (const Rank* rank : job.selected_ranks()) {
-    for (const Wait& wait : scene.waits[rank->number()]) {
+    for (const Wait& wait : snapshot.waits[rank->number()]) {
       const format::Thread& thread = *wait.thread;
       const SiteId site = rank->sites[*thread.site];
       if (!wait.is_noticeable() || recorded.contains({site, rank->number()})) continue;
@@ -91,31 +91,30 @@ void add_stalls(const Scene& scene, Job& job) {
   }
 }
 
-void add_deadlock(const Standing& standing, Job& job) {
+void add_deadlock(const HangAnalysis& hang, Job& job) {
   std::vector<const Place*> places;
-  for (const Place& place : standing.places) {
+  for (const Place& place : hang.places) {
     if (place.role == Role::deadlocked) places.push_back(&place);
   }
   Finding finding{.check = std::string(info(format::Check::deadlock).name),
                   .severity = format::Severity::error,
                   .site = *places.front()->site,
-                  .ranks = standing.deadlocked};
+                  .ranks = hang.deadlocked};
   for (const Place* place : places) {
     relate(finding, "blocked", *place->site, place->ranks);
     for (const auto& requests : place->requests) {
       relate(finding, "created", requests.site, place->ranks);
     }
   }
-  for (const NearMiss& miss : standing.near_misses) add_near_miss(finding, miss);
+  for (const NearMiss& miss : hang.near_misses) add_near_miss(finding, miss);
   if (finding.details.empty()) add_waits(finding, places, job);
   finding.message = finding.details.front();
   finding.details.erase(finding.details.begin());
 
   RankList involved;
-  std::ranges::set_union(
-      finding.ranks,
-      standing.places.front().role == Role::left_early ? standing.culprits : RankList(),
-      std::back_inserter(involved));
+  std::ranges::set_union(finding.ranks,
+                         hang.places.front().role == Role::left_early ? hang.culprits : RankList(),
+                         std::back_inserter(involved));
   for (Finding& other : job.findings) {
     if (other.check == info(format::Check::stall).name &&
         std::ranges::includes(involved, other.ranks)) {

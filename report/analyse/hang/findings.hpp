@@ -6,8 +6,8 @@
 namespace mpireq::analyse {
 
 // For a job that was ended: ranks record a stall themselves only once --stall has passed.
-void add_stalls(const Scene& scene, Job& job);
+void add_stalls(const JobSnapshot& snapshot, Job& job);
 
-void add_deadlock(const Standing& standing, Job& job);
+void add_deadlock(const HangAnalysis& hang, Job& job);
 
 }  // namespace mpireq::analyse

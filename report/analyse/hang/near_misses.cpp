@@ -35,17 +35,17 @@ std::string but_sender(const Posting& send, const Posting& receive) {
 
 class Search {
  public:
-  explicit Search(const Scene& scene) : scene_(scene), postings_(scene.postings) {
+  explicit Search(const JobSnapshot& snapshot) : snapshot_(snapshot), postings_(snapshot.postings) {
     // A job that is going on has strays at any moment, and thousands of requests to search.
     const auto stands = [](const auto& waits) {
       return std::ranges::any_of(waits, &Wait::is_noticeable);
     };
-    if (std::ranges::none_of(scene.waits, stands)) return;
-    for (const Rank& rank : scene.job.ranks) {
+    if (std::ranges::none_of(snapshot.waits, stands)) return;
+    for (const Rank& rank : snapshot.job.ranks) {
       for (const Posting& receive : postings_.receives_of(rank.number())) look_at(receive);
-      for (const Wait& wait : scene.waits[rank.number()]) {
+      for (const Wait& wait : snapshot.waits[rank.number()]) {
         if (!wait.is_noticeable()) continue;
-        for (const Need* need : wait.hindrances()) look_at(rank, *need);
+        for (const Need* need : wait.blocking_needs()) look_at(rank, *need);
       }
     }
   }
@@ -67,7 +67,7 @@ class Search {
 
   bool holds_up(const Posting& posting) const {
     return posting.awaited &&
-           std::ranges::any_of(scene_.waits[posting.rank->number()], &Wait::is_noticeable);
+           std::ranges::any_of(snapshot_.waits[posting.rank->number()], &Wait::is_noticeable);
   }
 
   bool is_stray(const Posting& send) {
@@ -114,23 +114,24 @@ class Search {
                                 name == receive.communicator->name ? "another " : "", name));
     }
     if (receive.source == any) return;
-    const auto astray = [&](const Posting& send) {
+    const auto goes_elsewhere = [&](const Posting& send) {
       return may_match(send, receive) && postings_.in_surplus(send) &&
              (send.source != receive.source || send.destination != receive.destination);
     };
-    if (const Posting* send = first_stray(postings_.sends_from(receive.source), astray)) {
+    if (const Posting* send = first_stray(postings_.sends_from(receive.source), goes_elsewhere)) {
       return report("peer", *send, fmt::format(", which sent it to rank {}", send->destination));
     }
     // One sender only, or a rank that gathers from thousands would search them all for each.
     if (postings_.receives_of(receive.destination).size() > most_searched) return;
-    if (const Posting* send = first_stray(postings_.sends_to(receive.destination, any), astray)) {
+    if (const Posting* send =
+            first_stray(postings_.sends_to(receive.destination, any), goes_elsewhere)) {
       report("peer", *send, fmt::format(", but it is rank {} that sent it", send->source));
     }
   }
 
   void look_at(const Rank& rank, const Need& need) {
     const End own{&rank, rank.sites[need.site]};
-    const Site& site = scene_.job.sites[*own.site];
+    const Site& site = snapshot_.job.sites[*own.site];
     const format::LiveRequest* request = need.request;
     if (site.kind == "generalized") {
       return add("generalized", own, {},
@@ -140,12 +141,13 @@ class Search {
     }
     if (!need.envelope) return;
     if (request && request->partitions != 0) look_at_partitions(rank, need);
-    if (need.helpers.team && need.helpers.sequence != 0) look_at_collective(own, need.helpers);
-    const Rank* peer = scene_.job.find_rank(need.helpers.rank);
-    if (peer && has_left(*peer) && need.prospect >= Prospect::unanswered) add_leaver(own, *peer);
+    if (need.helpers.progress && need.helpers.sequence != 0) look_at_collective(own, need.helpers);
+    const Rank* peer = snapshot_.job.find_rank(need.helpers.rank);
+    if (peer && has_left(*peer) && need.completion >= CompletionState::unanswered)
+      add_finalized_rank(own, *peer);
   }
 
-  void add_leaver(End own, const Rank& peer) {
+  void add_finalized_rank(End own, const Rank& peer) {
     add("finalized", own, {&peer},
         fmt::format("rank {} waits for rank {}, which has already called MPI_Finalize",
                     own.rank->number(), peer.number()));
@@ -164,45 +166,47 @@ class Search {
                     send->request->partitions_ready, send->request->partitions, send->destination));
   }
 
-  std::string name_entrance(const Entrance& entrance) const {
-    return scene_.job.sites[entrance.site].routine +
-           (entrance.root >= 0 ? fmt::format(" with root {}", entrance.root) : "");
+  std::string name_collective_call(const CollectiveCall& collective_call) const {
+    return snapshot_.job.sites[collective_call.site].routine +
+           (collective_call.root >= 0 ? fmt::format(" with root {}", collective_call.root) : "");
   }
 
   void look_at_collective(End own, const Helpers& helpers) {
-    const Team& team = *helpers.team;
-    if (team.disagrees(helpers.sequence)) {
-      const auto& entrances = team.entrances.at(helpers.sequence);
-      const Entrance& one = entrances[0];
-      const Entrance& other = entrances[1];
-      return add("collective", {one.rank, one.site}, {other.rank, other.site},
-                 fmt::format("collective number {} on {} is {} for rank {}, but {} for rank {}",
-                             helpers.sequence, team.communicator->name, name_entrance(one),
-                             one.rank->number(), name_entrance(other), other.rank->number()));
+    const CommunicatorProgress& progress = *helpers.progress;
+    if (progress.disagrees(helpers.sequence)) {
+      const auto& collective_calls = progress.collective_calls.at(helpers.sequence);
+      const CollectiveCall& one = collective_calls[0];
+      const CollectiveCall& other = collective_calls[1];
+      return add(
+          "collective", {one.rank, one.site}, {other.rank, other.site},
+          fmt::format("collective number {} on {} is {} for rank {}, but {} for rank {}",
+                      helpers.sequence, progress.communicator->name, name_collective_call(one),
+                      one.rank->number(), name_collective_call(other), other.rank->number()));
     }
-    const auto behind = team.behind(helpers.sequence);
+    const auto behind = progress.behind(helpers.sequence);
     if (behind.empty()) return;
-    const Rank& absent = *scene_.job.find_rank(behind.front().rank);
-    if (has_left(absent)) return add_leaver(own, absent);
-    for (const Wait& wait : scene_.waits[absent.number()]) {
+    const Rank& absent = *snapshot_.job.find_rank(behind.front().rank);
+    if (has_left(absent)) return add_finalized_rank(own, absent);
+    for (const Wait& wait : snapshot_.waits[absent.number()]) {
       if (!wait.is_noticeable() || wait.needs.empty()) continue;
       const Helpers& theirs = wait.needs.front().helpers;
-      if (!theirs.team || theirs.sequence == 0 || theirs.team == &team) continue;
-      const auto awaited = theirs.team->behind(theirs.sequence);
+      if (!theirs.progress || theirs.sequence == 0 || theirs.progress == &progress) continue;
+      const auto awaited = theirs.progress->behind(theirs.sequence);
       // Only where each holds the other up: a rank may well be late in another collective.
       if (awaited.empty() || awaited.front().rank != own.rank->number()) continue;
       if (absent.number() < own.rank->number()) continue;
       const SiteId site = absent.sites[wait.needs.front().site];
       add("collective", own, {&absent, site},
           fmt::format("rank {} is in {} on {}, but rank {} is in {} on {}", own.rank->number(),
-                      scene_.job.sites[*own.site].routine, team.communicator->name, absent.number(),
-                      scene_.job.sites[site].routine, theirs.team->communicator->name));
+                      snapshot_.job.sites[*own.site].routine, progress.communicator->name,
+                      absent.number(), snapshot_.job.sites[site].routine,
+                      theirs.progress->communicator->name));
     }
   }
 
   static constexpr std::size_t most_searched = 64;
 
-  const Scene& scene_;
+  const JobSnapshot& snapshot_;
   const Postings& postings_;
   std::unordered_map<const Posting*, bool> strays_;
   std::map<std::tuple<std::string, SiteId, std::optional<SiteId>>, std::size_t> index_;
@@ -210,6 +214,8 @@ class Search {
 
 }  // namespace
 
-std::vector<NearMiss> find_near_misses(const Scene& scene) { return Search(scene).found; }
+std::vector<NearMiss> find_near_misses(const JobSnapshot& snapshot) {
+  return Search(snapshot).found;
+}
 
 }  // namespace mpireq::analyse

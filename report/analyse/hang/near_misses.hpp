@@ -6,6 +6,6 @@
 namespace mpireq::analyse {
 
 // Those of one kind between two sites are folded into one.
-std::vector<NearMiss> find_near_misses(const Scene& scene);
+std::vector<NearMiss> find_near_misses(const JobSnapshot& snapshot);
 
 }  // namespace mpireq::analyse

@@ -9,18 +9,18 @@
 namespace mpireq::analyse {
 namespace {
 
-// Whom some waits are for. A team is spelt out once, however many ranks wait for it.
+// Whom some waits are for. A communicator is spelt out once, however many ranks wait for it.
 class Targets {
  public:
   void add(const Wait& wait) {
-    for (const Need* need : wait.hindrances()) {
+    for (const Need* need : wait.blocking_needs()) {
       const Helpers& helpers = need->helpers;
       if (helpers.rank >= 0) {
         ranks_.insert(helpers.rank);
-      } else if (helpers.team && helpers.sequence != 0) {
-        collectives_[helpers.team] = std::max(collectives_[helpers.team], helpers.sequence);
-      } else if (helpers.team && helpers.rank == format::any && need->envelope->tag) {
-        wildcards_[helpers.team].insert(wait.rank->number());
+      } else if (helpers.progress && helpers.sequence != 0) {
+        collectives_[helpers.progress] = std::max(collectives_[helpers.progress], helpers.sequence);
+      } else if (helpers.progress && helpers.rank == format::any && need->envelope->tag) {
+        wildcards_[helpers.progress].insert(wait.rank->number());
       }
     }
   }
@@ -29,17 +29,18 @@ class Targets {
 
   RankList spell_out(const Job& job) const {
     std::set<std::int64_t> all = ranks_;
-    for (const auto& [team, sequence] : collectives_) {
-      for (const Team::Member& member : team->behind(sequence)) all.insert(member.rank);
-      const bool whole = team->disagrees(sequence) && team->behind(sequence).empty();
-      for (const std::int64_t rank : team->ranks) {
+    for (const auto& [progress, sequence] : collectives_) {
+      for (const CommunicatorProgress::Member& member : progress->behind(sequence))
+        all.insert(member.rank);
+      const bool whole = progress->disagrees(sequence) && progress->behind(sequence).empty();
+      for (const std::int64_t rank : progress->ranks) {
         if (whole || !job.find_rank(rank)) all.insert(rank);
       }
     }
-    for (const auto& [team, waiters] : wildcards_) {
-      for (const std::int64_t rank : team->ranks) {
+    for (const auto& [progress, waiters] : wildcards_) {
+      for (const std::int64_t rank : progress->ranks) {
         const bool only_waiter = waiters.size() == 1 && waiters.contains(rank);
-        if (!only_waiter || team->ranks.size() == 1) all.insert(rank);
+        if (!only_waiter || progress->ranks.size() == 1) all.insert(rank);
       }
     }
     return {all.begin(), all.end()};
@@ -47,8 +48,8 @@ class Targets {
 
  private:
   std::set<std::int64_t> ranks_;
-  std::map<const Team*, std::uint64_t> collectives_;
-  std::map<const Team*, std::set<std::int64_t>> wildcards_;
+  std::map<const CommunicatorProgress*, std::uint64_t> collectives_;
+  std::map<const CommunicatorProgress*, std::set<std::int64_t>> wildcards_;
 };
 
 bool holds(const RankList& ranks, std::int64_t rank) {
@@ -57,7 +58,7 @@ bool holds(const RankList& ranks, std::int64_t rank) {
 
 void add_requests(Place& place, const Wait& wait) {
   const format::LiveRequest* previous = nullptr;  // a send-receive has two needs
-  for (const Need* need : wait.hindrances()) {
+  for (const Need* need : wait.blocking_needs()) {
     if (!need->request || std::exchange(previous, need->request) == need->request) continue;
     const SiteId site = wait.rank->sites[need->site];
     const auto arguments = need->envelope ? Arguments(*wait.rank, *need->envelope) : Arguments();
@@ -68,7 +69,7 @@ void add_requests(Place& place, const Wait& wait) {
   }
 }
 
-// Ranks in different collectives wait for the whole team, but not for those beside them.
+// Ranks in different collectives wait for the whole communicator, but not for those beside them.
 void leave_out_own_ranks(Place& place) {
   if (place.waits_for != place.ranks && std::ranges::includes(place.waits_for, place.ranks)) {
     std::erase_if(place.waits_for, [&](std::int64_t rank) { return holds(place.ranks, rank); });
@@ -85,21 +86,21 @@ std::optional<SiteId> abort_site(const Job& job, const Rank& rank) {
 
 class Folder {
  public:
-  Folder(const Scene& scene, const Standing& standing) : scene_(scene), standing_(standing) {
+  Folder(const JobSnapshot& snapshot, const HangAnalysis& hang) : snapshot_(snapshot), hang_(hang) {
     Targets all;
-    for (const auto& waits : scene.waits) {
+    for (const auto& waits : snapshot.waits) {
       for (const Wait& wait : waits) {
         if (wait.is_noticeable()) all.add(wait);
       }
     }
-    awaited_ = all.spell_out(scene.job);
-    for (std::int64_t number = 0; number < scene.job.size; ++number) add_rank_at(number);
+    awaited_ = all.spell_out(snapshot.job);
+    for (std::int64_t number = 0; number < snapshot.job.size; ++number) add_rank_at(number);
   }
 
   std::vector<Place> finish() && {
     std::vector<Place> places;
     for (auto& [place, targets] : rows_) {
-      place.waits_for = targets.spell_out(scene_.job);
+      place.waits_for = targets.spell_out(snapshot_.job);
       if (place.arguments.direction == "collective") leave_out_own_ranks(place);
       place.any_of |= targets.has_wildcard() && place.requests.size() <= 1;
       places.push_back(std::move(place));
@@ -114,11 +115,11 @@ class Folder {
 
  private:
   Role role_of(std::int64_t number, const Rank* rank) const {
-    if (holds(standing_.failed_first, number)) return Role::failed_first;
-    if (holds(standing_.deadlocked, number)) return Role::deadlocked;
+    if (holds(hang_.failed_first, number)) return Role::failed_first;
+    if (holds(hang_.deadlocked, number)) return Role::deadlocked;
     const bool awaited = holds(awaited_, number);
     if (rank && has_left(*rank)) return awaited ? Role::left_early : Role::none;
-    if (std::ranges::any_of(scene_.waits[number], &Wait::is_noticeable)) return Role::waiting;
+    if (std::ranges::any_of(snapshot_.waits[number], &Wait::is_noticeable)) return Role::waiting;
     return awaited ? Role::holds_up : Role::none;
   }
 
@@ -135,15 +136,15 @@ class Folder {
   }
 
   void add_rank_at(std::int64_t number) {
-    const Rank* rank = scene_.job.find_rank(number);
+    const Rank* rank = snapshot_.job.find_rank(number);
     Place place{.ranks = {number}, .role = role_of(number, rank), .state = "missing"};
-    if (const auto site = rank ? abort_site(scene_.job, *rank) : std::nullopt) {
+    if (const auto site = rank ? abort_site(snapshot_.job, *rank) : std::nullopt) {
       place.state = "in_call";
       place.site = site;
       row_for(place);
       return;
     }
-    for (const Wait& wait : scene_.waits[number]) {
+    for (const Wait& wait : snapshot_.waits[number]) {
       const format::Thread& thread = *wait.thread;
       place.state = thread.state;
       place.site = rank->sites[*thread.site];
@@ -155,7 +156,7 @@ class Folder {
       add_requests(folded, wait);
       if (rank->report.end != "aborted") targets.add(wait);
     }
-    if (!scene_.waits[number].empty()) return;
+    if (!snapshot_.waits[number].empty()) return;
     if (rank) place.state = rank->finalized() ? "finalized" : "outside";
     if (rank && !rank->report.threads.empty() && rank->report.threads.front().site) {
       place.site = rank->sites[*rank->report.threads.front().site];
@@ -163,8 +164,8 @@ class Folder {
     row_for(place);
   }
 
-  const Scene& scene_;
-  const Standing& standing_;
+  const JobSnapshot& snapshot_;
+  const HangAnalysis& hang_;
   RankList awaited_;
   std::vector<std::pair<Place, Targets>> rows_;
   std::map<std::tuple<Role, std::string, std::optional<SiteId>, std::string>, std::size_t> index_;
@@ -186,9 +187,9 @@ void join(std::vector<Place>& places, std::int64_t size) {
 
 }  // namespace
 
-std::vector<Place> find_places(const Scene& scene, const Standing& standing) {
-  std::vector<Place> places = Folder(scene, standing).finish();
-  join(places, scene.job.size);
+std::vector<Place> find_places(const JobSnapshot& snapshot, const HangAnalysis& hang) {
+  std::vector<Place> places = Folder(snapshot, hang).finish();
+  join(places, snapshot.job.size);
   return places;
 }
 

@@ -5,7 +5,7 @@
 
 namespace mpireq::analyse {
 
-// In their order. `standing` must have its failed_first and deadlocked.
-std::vector<Place> find_places(const Scene& scene, const Standing& standing);
+// In their order. `hang` must have its failed_first and deadlocked.
+std::vector<Place> find_places(const JobSnapshot& snapshot, const HangAnalysis& hang);
 
 }  // namespace mpireq::analyse

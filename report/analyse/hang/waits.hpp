@@ -4,15 +4,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "report/analyse/hang/communicator_progress.hpp"
 #include "report/analyse/hang/postings.hpp"
-#include "report/analyse/hang/teams.hpp"
 
 namespace mpireq::analyse {
 
 // A thread that has stood for less is only passing through.
 inline constexpr std::uint64_t noticeable_ns = 500'000'000;
 
-enum class Prospect : std::uint8_t {
+enum class CompletionState : std::uint8_t {
   open,        // it may complete with no further call by anybody, or too little is known
   maybe_done,  // likely complete inside MPI; if not, it needs its helpers
   unanswered,  // nothing answers it, though it may be complete inside MPI
@@ -21,14 +21,14 @@ enum class Prospect : std::uint8_t {
 
 // The ranks that could bring an operation on.
 struct Helpers {
-  std::int64_t rank = format::any;  // this one, or else members of the team
-  const Team* team = nullptr;
+  std::int64_t rank = format::any;  // this one, or else members of the communicator
+  const CommunicatorProgress* progress = nullptr;
   std::uint64_t sequence = 0;  // if not 0, the members that have not entered this collective
   bool needs_all = false;      // of those; otherwise any member may be enough
 };
 
 struct Need {
-  Prospect prospect = Prospect::open;
+  CompletionState completion = CompletionState::open;
   Helpers helpers;
   format::Index site = 0;                        // that posted it, in the rank's report
   const format::Envelope* envelope = nullptr;    // null for a generalized request
@@ -42,16 +42,16 @@ struct Wait {
 
   bool is_noticeable() const { return thread->idle_ns >= noticeable_ns; }
   // The needs that most likely hold it up.
-  std::vector<const Need*> hindrances() const;
+  std::vector<const Need*> blocking_needs() const;
 };
 
 // All that is known of a job that has not finished.
-struct Scene {
-  explicit Scene(const Job& whole);
+struct JobSnapshot {
+  explicit JobSnapshot(const Job& whole);
 
   const Job& job;
   Postings postings;
-  Teams teams;
+  CommunicatorTable communicators;
   std::vector<std::vector<Wait>> waits;  // by world rank: its threads that are in MPI or polling
 };
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "report/analyse/hang/standing.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
 
 namespace mpireq::analyse {
 

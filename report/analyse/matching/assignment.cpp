@@ -35,11 +35,11 @@ bool Assignment::place_some(std::size_t first, const Allowed& allowed) {
       }
     }
     for (const std::size_t receive : full) {
-      for (const auto& [rival, count] : receives[receive].taken) {
+      for (const auto& [candidate, count] : receives[receive].taken) {
         --steps_left_;
-        if (send_visits_[rival].search == search_) continue;
-        send_visits_[rival] = {search_, receive};
-        queue.push_back(rival);
+        if (send_visits_[candidate].search == search_) continue;
+        send_visits_[candidate] = {search_, receive};
+        queue.push_back(candidate);
       }
     }
   }

@@ -11,10 +11,10 @@ namespace mpireq::analyse {
 namespace {
 
 using format::Channel;
-using matching::Lot;
+using matching::MatchFindings;
 using matching::Truncations;
-using matching::Verdicts;
-using Lots = std::vector<Lot>;
+using matching::UnmatchedBatch;
+using UnmatchedBatches = std::vector<UnmatchedBatch>;
 
 // All that was sent to one rank on one communicator, and all that it asked for there.
 struct Mailbox {
@@ -23,37 +23,41 @@ struct Mailbox {
 };
 using Mailboxes = std::map<std::tuple<std::int64_t, std::string_view, bool>, Mailbox>;
 
-Lots lots_of(const Rank& rank, const Channel& channel) {
-  Lots lots;
-  for (const format::Batch& batch : channel.batches) lots.push_back({&rank, &channel, batch});
-  return lots;
+UnmatchedBatches lots_of(const Rank& rank, const Channel& channel) {
+  UnmatchedBatches unmatched_batches;
+  for (const format::Batch& batch : channel.batches)
+    unmatched_batches.push_back({&rank, &channel, batch});
+  return unmatched_batches;
 }
 
 // Messages do not overtake each other, so the n-th send of a channel meets its n-th receive.
-void pair_in_order(Lots& sends, Lots& receives, Verdicts& verdicts) {
-  const auto in_order = [](const Lots& lots, std::size_t at) {
-    return at < lots.size() && at < lots[at].channel->ordered && lots[at].batch.doubtful == 0;
+void pair_in_order(UnmatchedBatches& sends, UnmatchedBatches& receives, MatchFindings& findings) {
+  const auto in_order = [](const UnmatchedBatches& unmatched_batches, std::size_t at) {
+    return at < unmatched_batches.size() && at < unmatched_batches[at].channel->ordered &&
+           unmatched_batches[at].batch.doubtful == 0;
   };
   for (std::size_t send = 0, receive = 0; in_order(sends, send) && in_order(receives, receive);) {
     std::uint64_t& sent = sends[send].batch.count;
     std::uint64_t& received = receives[receive].batch.count;
     const std::uint64_t count = std::min(sent, received);
-    if (count > 0) verdicts.paired(sends[send], receives[receive], count);
+    if (count > 0) findings.paired(sends[send], receives[receive], count);
     if ((sent -= count) == 0) ++send;
     if ((received -= count) == 0) ++receive;
   }
 }
 
-using Posted = std::map<std::pair<std::int64_t, std::int64_t>, Lots>;  // by source and tag
+using Posted =
+    std::map<std::pair<std::int64_t, std::int64_t>, UnmatchedBatches>;  // by source and tag
 
 // Where the order is not known, any receive that fits may have taken a message.
-void note_possible_pairs(const Lots& sends, const Posted& posted, Truncations& truncations) {
-  for (const Lot& send : sends) {
+void note_possible_pairs(const UnmatchedBatches& sends, const Posted& posted,
+                         Truncations& truncations) {
+  for (const UnmatchedBatch& send : sends) {
     for (const std::int64_t source : {send.rank->number(), format::any}) {
       for (const std::int64_t tag : {send.channel->tag, format::any}) {
         const auto receives = posted.find({source, tag});
         if (send.batch.count == 0 || receives == posted.end()) continue;
-        for (const Lot& receive : receives->second) {
+        for (const UnmatchedBatch& receive : receives->second) {
           if (receive.batch.count > 0) truncations.note_pair(send, receive);
         }
       }
@@ -62,7 +66,8 @@ void note_possible_pairs(const Lots& sends, const Posted& posted, Truncations& t
 }
 
 // Returns false if a fault may have stayed hidden for want of the order.
-bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives, Verdicts& verdicts) {
+bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives,
+           MatchFindings& findings) {
   Posted posted;
   for (const Channel* channel : mailbox.receives) {
     const auto& batches = channel->batches;
@@ -70,35 +75,36 @@ bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives, Verd
       posted[{channel->peer, channel->tag}] = lots_of(receiver, *channel);
     }
   }
-  Lots sends;
+  UnmatchedBatches sends;
   for (const auto& [sender, channel] : mailbox.sends) {
-    Lots lots = lots_of(*sender, *channel);
+    UnmatchedBatches unmatched_batches = lots_of(*sender, *channel);
     const auto exact = posted.find({sender->number(), channel->tag});
     const bool wildcards = posted.contains({format::any, channel->tag}) ||
                            posted.contains({sender->number(), format::any}) ||
                            posted.contains({format::any, format::any});
-    if (exact != posted.end() && !wildcards) pair_in_order(lots, exact->second, verdicts);
-    if (verdicts.truncations.affects(receiver)) {
-      note_possible_pairs(lots, posted, verdicts.truncations);
+    if (exact != posted.end() && !wildcards)
+      pair_in_order(unmatched_batches, exact->second, findings);
+    if (findings.truncations.affects(receiver)) {
+      note_possible_pairs(unmatched_batches, posted, findings.truncations);
     }
     if (!sender->finalized()) continue;  // It might yet have cancelled the rest.
-    for (Lot& lot : lots) {
-      lot.batch.count -= std::min(lot.batch.doubtful, lot.batch.count);
-      if (lot.batch.count > 0) sends.push_back(lot);
+    for (UnmatchedBatch& unmatched : unmatched_batches) {
+      unmatched.batch.count -= std::min(unmatched.batch.doubtful, unmatched.batch.count);
+      if (unmatched.batch.count > 0) sends.push_back(unmatched);
     }
   }
   if (!all_receives) return true;
-  Lots receives;
-  for (const auto& [envelope, lots] : posted) {
-    for (Lot lot : lots) {
+  UnmatchedBatches receives;
+  for (const auto& [envelope, unmatched_batches] : posted) {
+    for (UnmatchedBatch unmatched : unmatched_batches) {
       const std::uint64_t doubtful =
-          std::min(std::exchange(lot.batch.doubtful, 0), lot.batch.count);
-      if ((lot.batch.count -= doubtful) > 0) receives.push_back(lot);
-      lot.batch.count = lot.batch.doubtful = doubtful;
-      if (doubtful > 0) receives.push_back(lot);
+          std::min(std::exchange(unmatched.batch.doubtful, 0), unmatched.batch.count);
+      if ((unmatched.batch.count -= doubtful) > 0) receives.push_back(unmatched);
+      unmatched.batch.count = unmatched.batch.doubtful = doubtful;
+      if (doubtful > 0) receives.push_back(unmatched);
     }
   }
-  return judge_by_totals(sends, receives, verdicts);
+  return judge_by_totals(sends, receives, findings);
 }
 
 Mailboxes sort_into_mailboxes(const Job& job) {
@@ -124,7 +130,7 @@ bool knows(const Rank& rank, std::string_view id) {
 }  // namespace
 
 void match_messages(Job& job) {
-  Verdicts verdicts(job);
+  MatchFindings findings(job);
   Note unrecorded{"messages to a rank that left no record of its receives are not checked"};
   Note unordered{
       "messages of different types were checked by their totals only, as their order is not known: "
@@ -138,11 +144,11 @@ void match_messages(Job& job) {
     }
     const bool all_receives = receiver->finalized() && !receiver->report.messages->cut_short &&
                               (!mailbox.receives.empty() || knows(*receiver, communicator));
-    if (!judge(*receiver, mailbox, all_receives, verdicts) && receiver->selected) {
+    if (!judge(*receiver, mailbox, all_receives, findings) && receiver->selected) {
       add_rank(unordered.ranks, number);
     }
   }
-  verdicts.truncations.explain();
+  findings.truncations.explain();
   for (Note* note : {&unrecorded, &unordered}) {
     if (!note->ranks.empty()) job.notes.push_back(std::move(*note));
   }

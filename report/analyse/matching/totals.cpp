@@ -10,43 +10,44 @@ namespace {
 
 constexpr std::size_t most_looked_at = 64;  // for rivals, and for doubts
 
-// Joins the lots that only their order kept apart.
-std::vector<Lot> joined(const std::vector<Lot>& lots) {
-  std::vector<Lot> result;
+// Joins the batches that only their order kept apart.
+std::vector<UnmatchedBatch> joined(const std::vector<UnmatchedBatch>& unmatched_batches) {
+  std::vector<UnmatchedBatch> result;
   std::map<std::tuple<const format::Channel*, std::optional<SiteId>, const format::Signature*,
                       std::uint64_t, bool>,
            std::size_t>
       places;
-  for (const Lot& lot : lots) {
-    const bool mixed = lot.signature() && lot.signature()->stretches.size() > 1;
+  for (const UnmatchedBatch& unmatched : unmatched_batches) {
+    const bool mixed = unmatched.signature() && unmatched.signature()->stretches.size() > 1;
     const auto [place, is_new] =
-        places.try_emplace({lot.channel, lot.site(), lot.signature(), mixed ? lot.batch.bytes : 0,
-                            lot.batch.doubtful > 0},
+        places.try_emplace({unmatched.channel, unmatched.site(), unmatched.signature(),
+                            mixed ? unmatched.batch.bytes : 0, unmatched.batch.doubtful > 0},
                            result.size());
     if (is_new) {
-      result.push_back(lot);
+      result.push_back(unmatched);
       continue;
     }
     format::Batch& batch = result[place->second].batch;
-    batch.count += lot.batch.count;
-    batch.bytes_vary |= lot.batch.bytes_vary || lot.batch.bytes != batch.bytes;
-    batch.bytes = std::min(batch.bytes, lot.batch.bytes);
+    batch.count += unmatched.batch.count;
+    batch.bytes_vary |= unmatched.batch.bytes_vary || unmatched.batch.bytes != batch.bytes;
+    batch.bytes = std::min(batch.bytes, unmatched.batch.bytes);
   }
   return result;
 }
 
 class Judge {
  public:
-  Judge(std::vector<Lot> sends, std::vector<Lot> receives, Verdicts& verdicts)
-      : sends_(std::move(sends)), receives_(std::move(receives)), verdicts_(verdicts) {
+  Judge(std::vector<UnmatchedBatch> sends, std::vector<UnmatchedBatch> receives,
+        MatchFindings& findings)
+      : sends_(std::move(sends)), receives_(std::move(receives)), findings_(findings) {
     // The last to be placed takes the blame, so let that be one that is known to be at fault.
     std::stable_partition(sends_.begin(), sends_.end(),
-                          [&](const Lot& send) { return !verdicts.convicted(send); });
-    for (const Lot& receive : receives_) {
+                          [&](const UnmatchedBatch& send) { return !findings.has_mismatch(send); });
+    for (const UnmatchedBatch& receive : receives_) {
       by_envelope_[{receive.channel->peer, receive.channel->tag}].push_back(best_.receives.size());
       best_.receives.push_back({receive.batch.count});
     }
-    for (const Lot& send : sends_) {
+    for (const UnmatchedBatch& send : sends_) {
       auto& fitting = best_.sends.emplace_back(Assignment::Send{send.batch.count}).receives;
       for (const std::int64_t source : {send.rank->number(), format::any}) {
         for (const std::int64_t tag : {send.channel->tag, format::any}) {
@@ -67,19 +68,19 @@ class Judge {
     for (std::size_t receive = 0; receive < receives_.size(); ++receive) {
       for (const auto& [send, count] : best_.receives[receive].taken) {
         if (agree(send, receive)) continue;
-        verdicts_.paired(sends_[send], receives_[receive], count, rivals(send, receive));
+        findings_.paired(sends_[send], receives_[receive], count, candidates(send, receive));
       }
     }
     bool certain = true;
     for (std::size_t send = 0; send < sends_.size(); ++send) {
       const std::uint64_t left = best_.sends[send].left;
-      const Lot* unless = nullptr;
+      const UnmatchedBatch* unless = nullptr;
       for (const std::size_t receive : some_fitting(send)) {
         if (agree(send, receive)) continue;
         if (doubtful(receive)) unless = &receives_[receive];
-        certain &= verdicts_.convicted(sends_[send]);
+        certain &= findings_.has_mismatch(sends_[send]);
       }
-      if (left > 0) verdicts_.never_received(sends_[send], left, rivals(send, {}), unless);
+      if (left > 0) findings_.never_received(sends_[send], left, candidates(send, {}), unless);
     }
     return certain;
   }
@@ -105,31 +106,32 @@ class Judge {
   }
 
   // Those that could change places with `send`, or with the receive that it was wrongly taken by.
-  Verdicts::Rivals rivals(std::size_t send, std::optional<std::size_t> taker) const {
-    Verdicts::Rivals found;
+  MatchFindings::Candidates candidates(std::size_t send,
+                                       std::optional<std::size_t> matching_receive) const {
+    MatchFindings::Candidates found;
     for (const std::size_t receive : some_fitting(send)) {
-      if (taker && !agree(send, receive)) found.push_back(&receives_[receive]);
+      if (matching_receive && !agree(send, receive)) found.push_back(&receives_[receive]);
       std::size_t looked_at = 0;
       for (const auto& [other, count] : best_.receives[receive].taken) {
         if (++looked_at > most_looked_at) break;
-        if (!taker || !agree(other, *taker)) found.push_back(&sends_[other]);
+        if (!matching_receive || !agree(other, *matching_receive)) found.push_back(&sends_[other]);
       }
     }
     return found;
   }
 
-  std::vector<Lot> sends_;
-  std::vector<Lot> receives_;
-  Verdicts& verdicts_;
+  std::vector<UnmatchedBatch> sends_;
+  std::vector<UnmatchedBatch> receives_;
+  MatchFindings& findings_;
   std::map<std::pair<std::int64_t, std::int64_t>, Assignment::Numbers> by_envelope_;
   Assignment best_;
 };
 
 }  // namespace
 
-bool judge_by_totals(const std::vector<Lot>& sends, const std::vector<Lot>& receives,
-                     Verdicts& verdicts) {
-  return sends.empty() || Judge(joined(sends), joined(receives), verdicts).run();
+bool judge_by_totals(const std::vector<UnmatchedBatch>& sends,
+                     const std::vector<UnmatchedBatch>& receives, MatchFindings& findings) {
+  return sends.empty() || Judge(joined(sends), joined(receives), findings).run();
 }
 
 }  // namespace mpireq::analyse::matching

@@ -3,14 +3,14 @@
 
 #include <vector>
 
-#include "report/analyse/matching/verdicts.hpp"
+#include "report/analyse/matching/match_findings.hpp"
 
 namespace mpireq::analyse::matching {
 
 // All on one communicator, to one rank. The sends are certain, and the receives are all that may
-// have taken them: a lot of those is doubtful as a whole or not at all. Returns false if a fault
+// have taken them: a batch of those is doubtful as a whole or not at all. Returns false if a fault
 // may have stayed hidden.
-bool judge_by_totals(const std::vector<Lot>& sends, const std::vector<Lot>& receives,
-                     Verdicts& verdicts);
+bool judge_by_totals(const std::vector<UnmatchedBatch>& sends,
+                     const std::vector<UnmatchedBatch>& receives, MatchFindings& findings);
 
 }  // namespace mpireq::analyse::matching

@@ -14,7 +14,9 @@ bool is_truncation(const Finding& finding) {
          format::tells_of_truncation(finding.message);
 }
 
-std::uint64_t most_bytes(const Lot& lot) { return std::max(lot.batch.bytes, lot.batch.most_bytes); }
+std::uint64_t most_bytes(const UnmatchedBatch& unmatched) {
+  return std::max(unmatched.batch.bytes, unmatched.batch.most_bytes);
+}
 
 // The lines that posted the receives that the finding suspects.
 std::vector<SiteId> receive_sites(const Finding& finding) {
@@ -26,7 +28,7 @@ std::vector<SiteId> receive_sites(const Finding& finding) {
 }
 
 // MPI_Sendrecv's finding has the arguments of its send.
-bool fits(const Finding& finding, const Lot& send, const Lot& receive) {
+bool fits(const Finding& finding, const UnmatchedBatch& send, const UnmatchedBatch& receive) {
   if (!std::ranges::binary_search(finding.ranks, receive.rank->number())) return false;
   if (!finding.arguments || finding.arguments->direction != "receive") return true;
   const Arguments& failed = *finding.arguments;
@@ -59,7 +61,7 @@ Truncations::Truncations(Job& job) : job_(job) {
   }
 }
 
-void Truncations::note_pair(const Lot& send, const Lot& receive) {
+void Truncations::note_pair(const UnmatchedBatch& send, const UnmatchedBatch& receive) {
   const auto site = receive.site();
   if (site && send.site() && affects(*receive.rank) && most_bytes(send) > receive.batch.bytes) {
     too_long_[*site].push_back({send, receive});
@@ -68,7 +70,7 @@ void Truncations::note_pair(const Lot& send, const Lot& receive) {
 
 bool Truncations::add_senders(Finding& finding) const {
   const std::vector<SiteId> suspects = receive_sites(finding);
-  std::set<SiteId> guilty;
+  std::set<SiteId> faulty;
   std::map<SiteId, RankList> senders;
   std::set<std::uint64_t> sizes;
   for (const SiteId site : suspects) {
@@ -76,16 +78,16 @@ bool Truncations::add_senders(Finding& finding) const {
     if (pairs == too_long_.end()) continue;
     for (const auto& [send, receive] : pairs->second) {
       if (!fits(finding, send, receive)) continue;
-      guilty.insert(site);
+      faulty.insert(site);
       add_rank(senders[*send.site()], send.rank->number());
       sizes.insert({send.batch.bytes, most_bytes(send)});
     }
   }
   if (senders.empty()) return false;
   std::erase_if(finding.related, [&](const Related& related) {
-    return related.role == "created" && !guilty.contains(related.site);
+    return related.role == "created" && !faulty.contains(related.site);
   });
-  if (suspects.size() > 1 && guilty.size() == 1) {
+  if (suspects.size() > 1 && faulty.size() == 1) {
     finding.message = finding.message.substr(0, finding.message.find(": ")) +
                       ": the message was truncated: it is longer than the receive buffer";
   }

@@ -9,7 +9,7 @@
 
 namespace mpireq::analyse::matching {
 
-struct Lot {
+struct UnmatchedBatch {
   const Rank* rank = nullptr;
   const format::Channel* channel = nullptr;
   format::Batch batch;  // `count` is what is left
@@ -24,7 +24,8 @@ struct Lot {
 };
 
 // A receive may be longer than its message. One that is shorter is MPI's to refuse.
-inline std::optional<Difference> difference(const Lot& send, const Lot& receive) {
+inline std::optional<Difference> difference(const UnmatchedBatch& send,
+                                            const UnmatchedBatch& receive) {
   const format::Signature* sent = send.signature();
   const format::Signature* received = receive.signature();
   if (!sent || !received) return std::nullopt;

@@ -1,9 +1,9 @@
-#include "report/analyse/hang/stillness.hpp"
+#include "report/analyse/hang/blocked_time.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "report/analyse/hang/moments.hpp"
+#include "report/analyse/hang/common_clock.hpp"
 
 namespace mpireq::analyse {
 namespace {
@@ -36,7 +36,7 @@ double busiest_moment(const std::vector<Stretch>& stretches) {
   std::vector<double> starts;
   std::vector<double> ends;
   for (const Stretch& stretch : stretches) {
-    starts.push_back(stretch.from_s + least_stillness_s);
+    starts.push_back(stretch.from_s + least_blocked_s);
     ends.push_back(stretch.to_s);
   }
   std::ranges::sort(starts);
@@ -51,24 +51,24 @@ double busiest_moment(const std::vector<Stretch>& stretches) {
 
 }  // namespace
 
-std::vector<double> common_stillness(const Scene& scene) {
-  const Moments moments(scene.job);
+std::vector<double> common_blocked_time(const JobSnapshot& snapshot) {
+  const CommonClock clock(snapshot.job);
   std::vector<Stretch> stretches;
-  for (const Rank& rank : scene.job.ranks) {
+  for (const Rank& rank : snapshot.job.ranks) {
     if (rank.report.incomplete || rank.report.live_omitted != 0) continue;
-    const double last = moments.last_sign_s(rank);
-    const double idle = Moments::seconds(blocked_ns(rank, scene.waits[rank.number()]));
+    const double last = clock.last_sign_s(rank);
+    const double idle = CommonClock::seconds(blocked_ns(rank, snapshot.waits[rank.number()]));
     if (rank.finalized()) stretches.push_back({rank.number(), last, INFINITY});
-    if (idle >= least_stillness_s) stretches.push_back({rank.number(), last - idle, last});
+    if (idle >= least_blocked_s) stretches.push_back({rank.number(), last - idle, last});
   }
   const double moment = busiest_moment(stretches);
-  std::vector<double> stillness(scene.job.size);
+  std::vector<double> blocked_s(snapshot.job.size);
   for (const Stretch& stretch : stretches) {
-    if (stretch.from_s + least_stillness_s <= moment && moment <= stretch.to_s) {
-      stillness[stretch.rank] = moment - stretch.from_s;
+    if (stretch.from_s + least_blocked_s <= moment && moment <= stretch.to_s) {
+      blocked_s[stretch.rank] = moment - stretch.from_s;
     }
   }
-  return stillness;
+  return blocked_s;
 }
 
 }  // namespace mpireq::analyse

@@ -1,4 +1,4 @@
-#include "report/analyse/hang/prospects.hpp"
+#include "report/analyse/hang/completion_state.hpp"
 
 #include <algorithm>
 #include <initializer_list>
@@ -28,8 +28,8 @@ bool lacks_partitions(const format::LiveRequest* send) {
 
 class Judge {
  public:
-  Judge(const Scene& scene, const Rank& rank, bool any_of, const std::vector<Need>& needs)
-      : scene_(scene), postings_(scene.postings), rank_(rank) {
+  Judge(const JobSnapshot& snapshot, const Rank& rank, bool any_of, const std::vector<Need>& needs)
+      : snapshot_(snapshot), postings_(snapshot.postings), rank_(rank) {
     // Alike requests are listed as one, and other threads may hold some of them.
     const bool alone = rank.report.threads.size() == 1;
     for (const Need& need : needs) {
@@ -42,52 +42,52 @@ class Judge {
   void operator()(Need& need) {
     if (!need.envelope) return;
     const format::Envelope& envelope = *need.envelope;
-    const Team* team = scene_.teams.of(rank_, envelope.communicator);
-    need.helpers = {.rank = envelope.world_peer.value_or(any), .team = team};
+    const CommunicatorProgress* progress = snapshot_.communicators.of(rank_, envelope.communicator);
+    need.helpers = {.rank = envelope.world_peer.value_or(any), .progress = progress};
     if (envelope.direction == "collective") {
       need.helpers.rank = any;
       need.helpers.sequence = envelope.sequence.value_or(0);
-      if (team && envelope.sequence) need.prospect = collective(need, *team);
+      if (progress && envelope.sequence) need.completion = collective(need, *progress);
     } else if (!envelope.tag && need.helpers.rank < 0) {
       need.helpers = {};
-    } else if (team && envelope.tag && envelope.world_peer >= any) {
+    } else if (progress && envelope.tag && envelope.world_peer >= any) {
       if (need.request && need.request->cancelled) return;
       const Posting own = posting_of(rank_, need.site, envelope);
-      need.prospect = envelope.direction == "send" ? send(need, own) : receive(need, own);
+      need.completion = envelope.direction == "send" ? send(need, own) : receive(need, own);
     }
   }
 
  private:
   std::string_view routine(const Need& need) const {
-    return plain_routine(scene_.job.site_of(rank_, need.site).routine);
+    return plain_routine(snapshot_.job.site_of(rank_, need.site).routine);
   }
 
-  static Prospect matched(const Need& need, const Posting& other) {
+  static CompletionState matched(const Need& need, const Posting& other) {
     const bool known = other.communicator && !other.communicator->id.empty();
-    return known && need.envelope->bytes.value_or(0) <= quick_bytes ? Prospect::maybe_done
-                                                                    : Prospect::open;
+    return known && need.envelope->bytes.value_or(0) <= quick_bytes ? CompletionState::maybe_done
+                                                                    : CompletionState::open;
   }
 
-  Prospect send(Need& need, const Posting& own) const {
+  CompletionState send(Need& need, const Posting& own) const {
     if (lacks_partitions(need.request)) {
       need.helpers.rank = rank_.number();
-      return Prospect::impossible;
+      return CompletionState::impossible;
     }
-    const Rank* receiver = scene_.job.find_rank(own.destination);
+    const Rank* receiver = snapshot_.job.find_rank(own.destination);
     if (!receiver || contains(routine(need), "Bsend") || contains(routine(need), "Ibsend")) {
-      return Prospect::open;
+      return CompletionState::open;
     }
     const Posting* receive = postings_.pending_receive_for(own);
     if (receive) return matched(need, *receive);
     if (receiver->history.unseen_receives || receiver->report.live_omitted != 0) {
-      return Prospect::open;
+      return CompletionState::open;
     }
     const bool may_wait = contains(routine(need), "Ssend") || contains(routine(need), "Issend") ||
                           need.envelope->bytes > eager_bytes || own.destination == own.source;
     const bool left_over =
         postings_.in_surplus(own) ||
         (postings_.may_be_unreceived(own) && postings_.pending_receives(*receiver, own.source) > 0);
-    return may_wait && left_over ? Prospect::unanswered : Prospect::maybe_done;
+    return may_wait && left_over ? CompletionState::unanswered : CompletionState::maybe_done;
   }
 
   // The pending receives outnumber the missing messages by those that may be complete. If fewer
@@ -100,69 +100,70 @@ class Judge {
     return entry->second < given;
   }
 
-  Prospect receive(const Need& need, const Posting& own) {
+  CompletionState receive(const Need& need, const Posting& own) {
     // A receive that was freed while active is counted, but is not among the pending ones.
-    if (rank_.history.unseen_receives) return Prospect::open;
+    if (rank_.history.unseen_receives) return CompletionState::open;
     const std::int64_t given = std::max<std::int64_t>(awaited_[own.source], 1);
     if (has_no_message(own.source, given) || has_no_message(any, given)) {
-      return Prospect::impossible;
+      return CompletionState::impossible;
     }
     if (const Posting* send = postings_.pending_send_for(own)) {
-      return lacks_partitions(send->request) && own.source != any ? Prospect::unanswered
+      return lacks_partitions(send->request) && own.source != any ? CompletionState::unanswered
                                                                   : matched(need, *send);
     }
     const bool none_alike = !postings_.past_send_matches(own);
-    if (none_alike && postings_.knows_all_sends(own.source)) return Prospect::impossible;
+    if (none_alike && postings_.knows_all_sends(own.source)) return CompletionState::impossible;
     const auto sends = postings_.sends_to(own.destination, own.source);
     if (std::ranges::any_of(sends, [](const Posting& send) {
           return send.rank->history.unseen_sends || send.rank->report.live_omitted != 0;
         })) {
-      return Prospect::open;
+      return CompletionState::open;
     }
     // Some message has come. That it is another is believed only if a stray send can be shown.
-    return none_alike && !sends.empty() ? Prospect::unanswered : Prospect::maybe_done;
+    return none_alike && !sends.empty() ? CompletionState::unanswered : CompletionState::maybe_done;
   }
 
-  Prospect collective(Need& need, const Team& team) const {
+  CompletionState collective(Need& need, const CommunicatorProgress& progress) const {
     const std::uint64_t sequence = need.helpers.sequence;
-    const auto behind = team.behind(sequence);
-    if (team.communicator->type != "communicator") return Prospect::open;
-    if (team.disagrees(sequence)) return Prospect::unanswered;
-    if (behind.empty()) return Prospect::open;
+    const auto behind = progress.behind(sequence);
+    if (progress.communicator->type != "communicator") return CompletionState::open;
+    if (progress.disagrees(sequence)) return CompletionState::unanswered;
+    if (behind.empty()) return CompletionState::open;
 
     std::string name(routine(need).substr(std::min<std::size_t>(routine(need).size(), 4)));
     if (name.starts_with('I') && !name.starts_with("Intercomm")) name.erase(0, 1);
     if (!name.empty()) name[0] = static_cast<char>(std::tolower(name[0] & 0xff));
     const bool has_data = need.envelope->bytes > 0U;
     const std::int64_t root = need.envelope->world_peer.value_or(any);
-    if (team.communicator->remote.empty()) {
+    if (progress.communicator->remote.empty()) {
       need.helpers.needs_all =
           is_among(name, {"barrier", "comm_split"}) ||
           (has_data && is_among(name, {"allreduce", "allgather", "alltoall"})) ||
           (has_data && root == rank_.number() && is_among(name, {"reduce", "gather"}));
-      if (need.helpers.needs_all) return Prospect::impossible;
+      if (need.helpers.needs_all) return CompletionState::impossible;
       if (has_data && root >= 0 && is_among(name, {"bcast", "scatter"}) &&
-          is_behind(root, team, sequence)) {
-        need.helpers = {.rank = root, .team = &team};
-        return Prospect::impossible;
+          is_behind(root, progress, sequence)) {
+        need.helpers = {.rank = root, .progress = &progress};
+        return CompletionState::impossible;
       }
     }
-    // These may be busy with the program's own reduction, or be waiting for strangers.
+    // These may be busy with the program's own reduction, or be waiting for other ranks.
     const bool unbounded = contains(name, "reduce") || contains(name, "scan") ||
                            name.starts_with("intercomm") || contains(name, "spawn") ||
                            is_among(name, {"comm_accept", "comm_connect"});
-    return unbounded ? Prospect::open : Prospect::unanswered;
+    return unbounded ? CompletionState::open : CompletionState::unanswered;
   }
 
-  bool is_behind(std::int64_t number, const Team& team, std::uint64_t sequence) const {
-    const Rank* rank = scene_.job.find_rank(number);
+  bool is_behind(std::int64_t number, const CommunicatorProgress& progress,
+                 std::uint64_t sequence) const {
+    const Rank* rank = snapshot_.job.find_rank(number);
     return rank && std::ranges::any_of(rank->communicators, [&](const Membership& membership) {
-             return membership.communicator->id == team.communicator->id &&
+             return membership.communicator->id == progress.communicator->id &&
                     membership.collectives < sequence;
            });
   }
 
-  const Scene& scene_;
+  const JobSnapshot& snapshot_;
   const Postings& postings_;
   const Rank& rank_;
   std::map<std::int64_t, std::int64_t> awaited_;         // receives, by the source that they name
@@ -171,8 +172,8 @@ class Judge {
 
 }  // namespace
 
-void judge(const Scene& scene, const Rank& rank, bool any_of, std::vector<Need>& needs) {
-  Judge judge_one(scene, rank, any_of, needs);
+void judge(const JobSnapshot& snapshot, const Rank& rank, bool any_of, std::vector<Need>& needs) {
+  Judge judge_one(snapshot, rank, any_of, needs);
   for (Need& need : needs) judge_one(need);
 }
 

@@ -15,14 +15,14 @@ using analyse::name_ranks;
 using analyse::Place;
 using analyse::Role;
 
-constexpr std::size_t indent = 4;
+constexpr std::size_t detail_indent = 4;
 constexpr std::size_t most_requests = 3;
 
 std::string name_at(const analyse::Job& job, analyse::SiteId site) {
   return name_site(job.sites[site], page_width - 24);
 }
 
-std::string whereabouts(const analyse::Job& job, const Place& place) {
+std::string describe_place(const analyse::Job& job, const Place& place) {
   if (place.state == "missing") return "left no file";
   if (place.state == "finalized") return "finalized";
   if (!place.site) return "outside MPI";
@@ -43,7 +43,8 @@ bool is_in_a_finding(const analyse::Job& job, analyse::SiteId site) {
 }
 
 void write_place(Page& page, const analyse::Job& job, const Place& place, std::size_t callers) {
-  page.labelled(2, name_ranks(place.ranks) + ": ", style_of(place.role), whereabouts(job, place));
+  page.labelled(2, name_ranks(place.ranks) + ": ", style_of(place.role),
+                describe_place(job, place));
   if (place.site && !is_in_a_finding(job, *place.site)) {
     write_source_and_callers(page, job.sites[*place.site], callers);
   }
@@ -54,13 +55,14 @@ void write_place(Page& page, const analyse::Job& job, const Place& place, std::s
     own.peer = own.peer_offset = std::nullopt;
   }
   if (auto words = describe(own, 1); !words.empty()) parts.push_back(std::move(words));
-  if (!parts.empty()) page.paragraph(indent, fmt::format("{}", fmt::join(parts, ", ")));
+  if (!parts.empty()) page.paragraph(detail_indent, fmt::format("{}", fmt::join(parts, ", ")));
   for (const auto& requests :
        std::span(place.requests).first(std::min(place.requests.size(), most_requests))) {
     const std::string arguments = describe(requests.arguments, requests.count);
-    page.paragraph(indent, fmt::format("{} of {}", analyse::counted(requests.count, "request"),
-                                       name_at(job, requests.site)));
-    if (!arguments.empty()) page.paragraph(indent + 2, arguments);
+    page.paragraph(detail_indent,
+                   fmt::format("{} of {}", analyse::counted(requests.count, "request"),
+                               name_at(job, requests.site)));
+    if (!arguments.empty()) page.paragraph(detail_indent + 2, arguments);
   }
 }
 
@@ -85,23 +87,23 @@ bool is_in_a_finding(const analyse::Job& job, const analyse::NearMiss& miss) {
 
 }  // namespace
 
-void write_standing(Page& page, const analyse::Job& job, const Settings& settings) {
-  const analyse::Standing& standing = job.standing;
-  if (standing.places.empty()) return;
+void write_hang(Page& page, const analyse::Job& job, const Settings& settings) {
+  const analyse::HangAnalysis& hang = job.hang;
+  if (hang.places.empty()) return;
   page.gap();
   page.labelled(0,
                 fmt::format("Where the ranks {}{}", job.running() ? "are" : "were",
-                            standing.summary.empty() ? "" : ": "),
-                Style::bold, standing.summary);
-  const std::size_t shown = std::min(standing.places.size(), settings.top);
-  for (const Place& place : std::span(standing.places).first(shown)) {
+                            hang.summary.empty() ? "" : ": "),
+                Style::bold, hang.summary);
+  const std::size_t shown = std::min(hang.places.size(), settings.top);
+  for (const Place& place : std::span(hang.places).first(shown)) {
     write_place(page, job, place, settings.brief ? 1 : settings.top);
   }
-  if (const std::size_t rest = standing.places.size() - shown; rest != 0) {
+  if (const std::size_t rest = hang.places.size() - shown; rest != 0) {
     page.line(fmt::format("  and {} (--top N)", analyse::counted(rest, "more place")));
   }
   std::size_t room = settings.top;
-  for (const analyse::NearMiss& miss : standing.near_misses) {
+  for (const analyse::NearMiss& miss : hang.near_misses) {
     if (is_in_a_finding(job, miss)) continue;
     if (room-- == 0) return page.line("and more near misses (--top N)");
     write_near_miss(page, job, miss);

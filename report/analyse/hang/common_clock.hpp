@@ -8,9 +8,9 @@
 
 namespace mpireq::analyse {
 
-class Moments {
+class CommonClock {
  public:
-  explicit Moments(const Job& job)
+  explicit CommonClock(const Job& job)
       : one_host_(std::ranges::all_of(job.ranks, [&](const Rank& rank) {
           return rank.report.host == job.ranks.front().report.host;
         })) {}

@@ -1,6 +1,6 @@
 // Where the ranks of an unfinished job stood: the nodes and the edges of the wait-for graph.
 #include "report/analyse/hang/wording.hpp"
-#include "report/html/sheet.hpp"
+#include "report/html/job_data.hpp"
 
 namespace mpireq::html {
 namespace {
@@ -8,12 +8,12 @@ namespace {
 constexpr std::size_t most_places = 100;
 constexpr std::size_t most_requests = 8;
 
-void write_place(Sheet& sheet, const analyse::Place& place) {
-  auto& out = sheet.out;
+void write_place(JobData& data, const analyse::Place& place) {
+  auto& out = data.out;
   out("ranks", analyse::name_ranks(place.ranks));
   out("role", name(place.role));
   out("state", place.state);
-  if (place.site) out("call", sheet.call(*place.site));
+  if (place.site) out("call", data.call(*place.site));
   out("arguments", describe(place.arguments, 1));
   out("idle_ns", place.idle_ns);
   out("waits_for", place.waits_for.empty() ? "" : name_awaited(place));
@@ -22,20 +22,20 @@ void write_place(Sheet& sheet, const analyse::Place& place) {
     if (target < most_places) out.value(target);
   });
   const auto plural = "sites whose requests are awaited on " + analyse::name_ranks(place.ranks);
-  sheet.list("requests", sheet.first(place.requests, most_requests, plural), [&](const auto& one) {
+  data.list("requests", data.first(place.requests, most_requests, plural), [&](const auto& one) {
     out("count", one.count);
     out("arguments", describe(one.arguments, one.count));
-    out("call", sheet.call(one.site));
+    out("call", data.call(one.site));
   });
 }
 
 }  // namespace
 
-void write_standing(Sheet& sheet) {
-  const analyse::Standing& standing = sheet.job.standing;
-  sheet.out("summary", standing.summary);
-  sheet.list("places", sheet.first(standing.places, most_places, "places at which ranks stood"),
-             [&](const analyse::Place& place) { write_place(sheet, place); });
+void write_hang(JobData& data) {
+  const analyse::HangAnalysis& hang = data.job.hang;
+  data.out("summary", hang.summary);
+  data.list("places", data.first(hang.places, most_places, "places at which ranks stood"),
+            [&](const analyse::Place& place) { write_place(data, place); });
 }
 
 }  // namespace mpireq::html

@@ -1,4 +1,4 @@
-#include "report/render/json_standing.hpp"
+#include "report/render/json_hang.hpp"
 
 namespace mpireq::render {
 namespace {
@@ -45,16 +45,15 @@ void write_call(Writer& out, const Job& job, std::optional<analyse::SiteId> id) 
   out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
 }
 
-void write_standing(Writer& out, const Job& job) {
-  const analyse::Standing& standing = job.standing;
-  out("summary", standing.summary);
-  out("culprits", standing.culprits);
-  out("failed_first", standing.failed_first);
-  out("deadlocked", standing.deadlocked);
-  out.key("places").array(standing.places, [&](const auto& place) {
-    out.object([&] { write_place(out, job, place); });
-  });
-  out.key("near_misses").array(standing.near_misses, [&](const auto& miss) {
+void write_hang(Writer& out, const Job& job) {
+  const analyse::HangAnalysis& hang = job.hang;
+  out("summary", hang.summary);
+  out("culprits", hang.culprits);
+  out("failed_first", hang.failed_first);
+  out("deadlocked", hang.deadlocked);
+  out.key("places").array(
+      hang.places, [&](const auto& place) { out.object([&] { write_place(out, job, place); }); });
+  out.key("near_misses").array(hang.near_misses, [&](const auto& miss) {
     out.object([&] { write_near_miss(out, job, miss); });
   });
 }

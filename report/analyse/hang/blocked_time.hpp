@@ -7,10 +7,10 @@
 
 namespace mpireq::analyse {
 
-inline constexpr double least_stillness_s = 1;
+inline constexpr double least_blocked_s = 1;
 
 // By world rank: for how long before that time every thread that may call MPI had stood in one
-// call, or the rank had been finalized. 0 unless that is least_stillness_s or more.
-std::vector<double> common_stillness(const Scene& scene);
+// call, or the rank had been finalized. 0 unless that is least_blocked_s or more.
+std::vector<double> common_blocked_time(const JobSnapshot& snapshot);
 
 }  // namespace mpireq::analyse

@@ -20,7 +20,7 @@ namespace mpireq::html {
 
 // Numbers things in the order in which they are first named.
 template <class T>
-class Catalogue {
+class Numbering {
  public:
   std::size_t number(const T* item) {
     const auto [entry, is_new] = numbers_.try_emplace(item, items_.size());
@@ -34,11 +34,11 @@ class Catalogue {
   std::vector<const T*> items_;
 };
 
-struct Sheet {
+struct JobData {
   json::Writer& out;
   const analyse::Job& job;
   Bins bins{job};
-  Catalogue<analyse::Site> calls;  // only these stacks go into the page
+  Numbering<analyse::Site> calls;  // only these stacks go into the page
   std::vector<std::string> left_out;
 
   std::size_t call(analyse::SiteId site) { return calls.number(&job.sites[site]); }
@@ -61,10 +61,10 @@ struct Sheet {
 };
 
 // Each writes some members of the job's object.
-void write_cards(Sheet& sheet);     // findings, pending requests, advice
-void write_standing(Sheet& sheet);  // the wait-for graph
-void write_profile(Sheet& sheet);   // sites and routines
-void write_ranks(Sheet& sheet);     // time per rank, traffic, live requests
-void write_calls(Sheet& sheet);     // the stacks that the others have named; it comes last
+void write_cards(JobData& data);    // findings, pending requests, advice
+void write_hang(JobData& data);     // the wait-for graph
+void write_profile(JobData& data);  // sites and routines
+void write_ranks(JobData& data);    // time per rank, traffic, live requests
+void write_calls(JobData& data);    // the stacks that the others have named; it comes last
 
 }  // namespace mpireq::html

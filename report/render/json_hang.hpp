@@ -10,6 +10,6 @@ namespace mpireq::render {
 void write_call(json::Writer& out, const analyse::Job& job, std::optional<analyse::SiteId> id);
 
 // The members of "standing".
-void write_standing(json::Writer& out, const analyse::Job& job);
+void write_hang(json::Writer& out, const analyse::Job& job);
 
 }  // namespace mpireq::render

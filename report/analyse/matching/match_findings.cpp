@@ -1,4 +1,4 @@
-#include "report/analyse/matching/verdicts.hpp"
+#include "report/analyse/matching/match_findings.hpp"
 
 #include <fmt/core.h>
 
@@ -9,34 +9,35 @@ namespace {
 
 using format::Check;
 
-constexpr std::size_t most_rivals = 4;
+constexpr std::size_t most_candidates = 4;
 
-// At the site of `guilty`, with the tag and size of `send`.
-Finding accuse(Check check, const Lot& guilty, SiteId site, const Lot& send, std::uint64_t count) {
-  const bool sends = &guilty == &send;
+// At the site of `faulty`, with the tag and size of `send`.
+Finding make_finding(Check check, const UnmatchedBatch& faulty, SiteId site,
+                     const UnmatchedBatch& send, std::uint64_t count) {
+  const bool sends = &faulty == &send;
   format::Envelope envelope{.direction = sends ? "send" : "receive",
-                            .communicator = guilty.channel->communicator,
+                            .communicator = faulty.channel->communicator,
                             .world_peer = sends ? send.channel->peer : send.rank->number(),
                             .tag = send.channel->tag};
   if (!send.batch.bytes_vary) envelope.bytes = send.batch.bytes;
   return {.check = std::string(info(check).name),
           .severity = info(check).severity,
           .site = site,
-          .ranks = {guilty.rank->number()},
+          .ranks = {faulty.rank->number()},
           .count = count,
-          .arguments = Arguments(*guilty.rank, envelope)};
+          .arguments = Arguments(*faulty.rank, envelope)};
 }
 
 // Returns whether any has a site that the finding did not name yet.
-bool add_rivals(Finding& finding, const Verdicts::Rivals& rivals) {
+bool add_candidates(Finding& finding, const MatchFindings::Candidates& candidates) {
   std::set<SiteId> named{finding.site};
   for (const Related& related : finding.related) named.insert(related.site);
   std::size_t added = 0;
-  for (const Lot* rival : rivals) {
-    const auto site = rival->site();
+  for (const UnmatchedBatch* candidate : candidates) {
+    const auto site = candidate->site();
     if (!site || !named.insert(*site).second) continue;
-    finding.related.push_back({"candidate", *site, {rival->rank->number()}});
-    if (++added == most_rivals) break;
+    finding.related.push_back({"candidate", *site, {candidate->rank->number()}});
+    if (++added == most_candidates) break;
   }
   if (added > 0) {
     finding.details.emplace_back(
@@ -47,14 +48,14 @@ bool add_rivals(Finding& finding, const Verdicts::Rivals& rivals) {
 
 }  // namespace
 
-void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
-                      const Rivals& rivals) {
+void MatchFindings::paired(const UnmatchedBatch& send, const UnmatchedBatch& receive,
+                           std::uint64_t count, const Candidates& candidates) {
   const auto sent_at = send.site();
   const auto received_at = receive.site();
   truncations.note_pair(send, receive);
   const auto found = difference(send, receive);
   if (!found || !sent_at || !received_at) return;
-  Finding finding = accuse(Check::type_mismatch, receive, *received_at, send, count);
+  Finding finding = make_finding(Check::type_mismatch, receive, *received_at, send, count);
   const std::string what =
       found->offset == 0 ? "a message"
                          : fmt::format("at byte {} of a message, data", with_commas(found->offset));
@@ -65,17 +66,18 @@ void Verdicts::paired(const Lot& send, const Lot& receive, std::uint64_t count,
     finding.hint = "MPI_BYTE matches only MPI_BYTE; use it on both sides or on neither";
   }
   finding.related.push_back({"sent", *sent_at, {send.rank->number()}});
-  if (!convicted(send) && !add_rivals(finding, rivals)) convicted_.insert(sent_at);
+  if (!has_mismatch(send) && !add_candidates(finding, candidates))
+    mismatched_sites_.insert(sent_at);
   job_.add_finding(std::move(finding));
 }
 
-void Verdicts::never_received(const Lot& send, std::uint64_t count, const Rivals& rivals,
-                              const Lot* unless) {
+void MatchFindings::never_received(const UnmatchedBatch& send, std::uint64_t count,
+                                   const Candidates& candidates, const UnmatchedBatch* unless) {
   const auto site = send.site();
   if (!site) return;
-  Finding finding = accuse(Check::unmatched, send, *site, send, count);
+  Finding finding = make_finding(Check::unmatched, send, *site, send, count);
   finding.message = info(Check::unmatched).explanation;
-  add_rivals(finding, rivals);
+  add_candidates(finding, candidates);
   if (const auto other = unless ? unless->site() : std::nullopt) {
     finding.details.emplace_back(
         "or else a receive that was being cancelled, or that failed, took it as another type");
@@ -84,6 +86,8 @@ void Verdicts::never_received(const Lot& send, std::uint64_t count, const Rivals
   job_.add_finding(std::move(finding));
 }
 
-bool Verdicts::convicted(const Lot& send) const { return convicted_.contains(send.site()); }
+bool MatchFindings::has_mismatch(const UnmatchedBatch& send) const {
+  return mismatched_sites_.contains(send.site());
+}
 
 }  // namespace mpireq::analyse::matching

@@ -1,5 +1,5 @@
 # Says why no rank reported, as far as the command shows it, and the way out.
-package Silence;
+package NoReport;
 use v5.26;
 use warnings;
 use Environment ();

@@ -36,7 +36,7 @@ struct AwaitedRequests {
   Arguments arguments;
 };
 
-// Ranks that stood alike. A rank with several threads in MPI is at several places.
+// Ranks that were in the same call. A rank with several threads in MPI is at several places.
 struct Place {
   RankList ranks;
   Role role = Role::none;
@@ -48,7 +48,7 @@ struct Place {
 
   // The wait-for graph. A place may wait for itself.
   RankList waits_for;
-  std::vector<std::size_t> waits_for_places;  // in Standing::places, ascending
+  std::vector<std::size_t> waits_for_places;  // in HangAnalysis::places, ascending
   bool any_of = false;                        // one of them would do
 };
 
@@ -64,7 +64,7 @@ struct NearMiss {
 };
 
 // All is empty for a job whose ranks have finalized. It covers all ranks, whatever --rank says.
-struct Standing {
+struct HangAnalysis {
   std::string summary;  // one sentence, if there is anything to conclude
   RankList culprits;
   RankList failed_first;
