@@ -5,10 +5,10 @@
 #include <stdlib.h>
 static volatile int returns; /* rules out tail calls */
 static void descend(long path, int depth);
-#define STEP(name)                                                \
-  __attribute__((noipa)) static void name(long path, int depth) { \
-    descend(path, depth);                                         \
-    returns++;                                                    \
+#define STEP(name)                                                   \
+  __attribute__((noinline)) static void name(long path, int depth) { \
+    descend(path, depth);                                            \
+    returns += __LINE__; /* so that no two are merged */             \
   }
 STEP(left)
 STEP(middle)

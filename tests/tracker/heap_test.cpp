@@ -55,7 +55,8 @@ TEST(InternTable, TellsApartNodesOfOneKeyFarPastItsBuckets) {
         nodes.emplace_back().value = value;
         return &nodes.back();
       };
-      ASSERT_EQ(&table.intern(value / 3, equal, make), &nodes[value]);
+      const Node& found = table.intern(value / 3, equal, make);
+      ASSERT_EQ(&found, &nodes[value]);
     }
   }
   EXPECT_EQ(nodes.size(), 100'000U);
