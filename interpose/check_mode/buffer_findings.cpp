@@ -20,7 +20,7 @@ void record(Diagnostic diagnostic, const Use& use) {
   // A request may have been completed unseen.
   if (track::misses_completions()) return;
   // The whole buffer speaks for its partitions.
-  if (diagnostic.check == Check::buffer_freed && use.access != Access::keeps &&
+  if (diagnostic.check == "buffer-freed"_check && use.access != Access::keeps &&
       use.request->creator->kind == MPIREQ_KIND_PARTITIONED) {
     return;
   }
@@ -49,17 +49,17 @@ void record_noticed(Check check, const Call& call, const Use& use, std::string m
 }  // namespace
 
 void diagnose_modified(const Call& call, const Use& use) {
-  record_noticed(Check::buffer_modified, call, use,
+  record_noticed("buffer-modified"_check, call, use,
                  describe(use) + " changed while its request was active");
 }
 
 void diagnose_returned(const Call& call, const Use& use) {
-  record_noticed(Check::buffer_freed, call, use,
+  record_noticed("buffer-freed"_check, call, use,
                  describe(use) + " lay in a stack frame that ended before its request did");
 }
 
 void diagnose_overlap(const Call& call, const Use& use, const Use& earlier) {
-  Diagnostic diagnostic{Check::buffer_overlap, call.stats->site,
+  Diagnostic diagnostic{"buffer-overlap"_check, call.stats->site,
                         fmt::format("{} overlaps the {} of an active {}", describe(use),
                                     earlier.what, earlier.request->creator->name)};
   diagnostic.related.push_back({"other", earlier.request->site});
@@ -68,7 +68,7 @@ void diagnose_overlap(const Call& call, const Use& use, const Use& earlier) {
 
 void diagnose_freed(const state::Site& by, const Use& use) {
   // Python's interpreter has no stack that would help.
-  Diagnostic diagnostic{Check::buffer_freed, by.internal ? use.request->site : &by,
+  Diagnostic diagnostic{"buffer-freed"_check, by.internal ? use.request->site : &by,
                         describe(use) + " was released while its request was active"};
   if (follows_at_once(by, *use.request->site)) {
     diagnostic.hint =
@@ -80,7 +80,7 @@ void diagnose_freed(const state::Site& by, const Use& use) {
 
 // Only a warning: the program may have been given the same memory again, and have checked that.
 void diagnose_freed_before_start(const Call& call, const Use& use) {
-  Diagnostic diagnostic{Check::buffer_freed, call.stats->site,
+  Diagnostic diagnostic{"buffer-freed"_check, call.stats->site,
                         describe(use) + " was freed before this start of its request"};
   diagnostic.severity = checks::Severity::warning;
   if (!use.freed_by->internal) diagnostic.related.push_back({"freed", use.freed_by});

@@ -23,7 +23,7 @@ std::string noun(const state::Site& creator) {
 void diagnose_stale(const Call& call, const Identity& token, std::int64_t position) {
   const bool freed = token.ended && (token.ended->traits & trait::completes) == 0;
   Diagnostic diagnostic{
-      Check::stale_handle, call.stats->site,
+      "stale-handle"_check, call.stats->site,
       fmt::format("{} was given a stale copy{} of the handle of a request that was already {}: {}",
                   call.routine.name, position < 0 ? "" : fmt::format(", at index {},", position),
                   freed ? "freed" : "completed",
@@ -36,7 +36,7 @@ void diagnose_stale(const Call& call, const Identity& token, std::int64_t positi
 }
 
 void diagnose_repeat(const Call& call, const Request& request, std::size_t index) {
-  Diagnostic diagnostic{Check::stale_handle, call.stats->site,
+  Diagnostic diagnostic{"stale-handle"_check, call.stats->site,
                         fmt::format("{} was given one {} request twice, again at index {}",
                                     call.routine.name, noun(*request.site), index),
                         "put each request into the array once"};

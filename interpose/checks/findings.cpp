@@ -35,8 +35,8 @@ struct LatestMisuse {
 constinit thread_local LatestMisuse latest_misuse{};
 
 void remember_misuse(Finding& finding) {
-  constexpr Check misuses[] = {Check::stale_handle, Check::bad_start, Check::wrong_kind,
-                               Check::partition};
+  constexpr Check misuses[] = {"stale-handle"_check, "bad-start"_check, "wrong-kind"_check,
+                               "partition"_check};
   const track::ThreadState* thread = track::this_thread_state;
   if (!thread || std::ranges::count(misuses, finding.check) == 0) return;
   // The tracker checks a call before it counts it, and --check after.

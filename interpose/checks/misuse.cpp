@@ -53,7 +53,7 @@ Accepted accepted(int kind, std::uint16_t traits, Use use) {
 const char* name_of(const track::SiteStats& by) { return by.where().called->name; }
 
 Diagnostic refusal(const track::SiteStats& by, Use use, std::string_view what) {
-  return {use == Use::start ? Check::bad_start : Check::wrong_kind, by.site,
+  return {use == Use::start ? "bad-start"_check : "wrong-kind"_check, by.site,
           fmt::format("{} does not accept {}", name_of(by), what)};
 }
 
@@ -67,7 +67,7 @@ void check_freed_receive(const track::SiteStats& by, const track::Request& reque
   if (creator.is(trait::receives) && creator.is(trait::tagged) && request.active() &&
       request.envelope.peer != format::proc_null &&
       !request.has(state::flag::complete | state::flag::cancelled)) {
-    record(Diagnostic{Check::freed_receive, by.site,
+    record(Diagnostic{"freed-receive"_check, by.site,
                       "a receive was freed while active, so nothing tells when its data has come"}
                .about(request));
   }
@@ -82,13 +82,13 @@ void stale_handle(const track::SiteStats& by, std::int64_t position) {
 void unknown_handle(const track::SiteStats& by, std::int64_t position) {
   if (track::header->incomplete != 0) return;
   const auto which = position < 0 ? "a handle" : fmt::format("a handle, at index {},", position);
-  record({Check::stale_handle, by.site,
+  record({"stale-handle"_check, by.site,
           fmt::format("{} was given {} that is no live request: completed, freed or never set",
                       name_of(by), which)});
 }
 
 void never_started(const track::SiteStats& by, const track::Request& request) {
-  record(Diagnostic{Check::never_started, by.site,
+  record(Diagnostic{"never-started"_check, by.site,
                     fmt::format("{} was given {} that was never started", name_of(by),
                                 a_request("", noun(request.routine())))}
              .about(request));
@@ -131,7 +131,7 @@ void null_request_used(const track::SiteStats& by, Use use) {
 bool check_partition(const track::SiteStats& by, const track::Request& request, int partition) {
   const int partitions = request.extra[0];
   if (partition >= 0 && partition < partitions) return true;
-  record(Diagnostic{Check::partition, by.site,
+  record(Diagnostic{"partition"_check, by.site,
                     fmt::format("{} was given partition {}, but the request has only 0 to {}",
                                 name_of(by), partition, partitions - 1)}
              .about(request));
@@ -146,7 +146,7 @@ void check_made_ready(const track::SiteStats& by, track::Request& request, int f
     // Any number of threads may make partitions ready at once.
     const std::uint64_t bit = std::uint64_t{1} << partition % 64;
     if (request.ready[partition / 64].fetch_or(bit, std::memory_order_relaxed) & bit) {
-      record(Diagnostic{Check::partition, by.site,
+      record(Diagnostic{"partition"_check, by.site,
                         fmt::format("partition {} was made ready twice after one start", partition)}
                  .about(request));
     } else {

@@ -49,16 +49,16 @@ Diagnostic diagnose_exit(std::span<const state::Frame> callers, const char* miss
   const state::SiteStats* last = thread ? thread->first_call->stats.get() : nullptr;
   const bool in_python = !callers.empty() && track::owner(callers.front()) == Owner::mpi4py;
   if (!callers.empty() && !in_python) {
-    return {Check::no_finalize,
+    return {"no-finalize"_check,
             &track::intern_site(exit_routine, callers.first(std::min(depth, callers.size())),
                                 callers.size() > depth),
             message("")};
   }
   if (last && !last->site->internal) {
-    return {Check::no_finalize, last->site, message(", after this last MPI call")};
+    return {"no-finalize"_check, last->site, message(", after this last MPI call")};
   }
   const bool has_line = track::owner(start_frame) == Owner::program;
-  return {Check::no_finalize,
+  return {"no-finalize"_check,
           &track::intern_site(*start_routine, {&start_frame, has_line ? 1U : 0U}, false),
           message("")};
 }

@@ -45,7 +45,7 @@ state::Finding* warn(const track::SiteStats& stats, bool waits_for_any) {
       waits_for_any ? ""
                     : "a null or inactive request counts as complete at once; leave the loop "
                       "when none is active, as MPI_Waitany tells with MPI_UNDEFINED";
-  state::Finding* finding = record({Check::null_spin, &site, message, hint});
+  state::Finding* finding = record({"null-spin"_check, &site, message, hint});
   if (finding && !site.spin_announced.test_and_set()) {
     say_now(fmt::format("{}, at {} [null-spin]", message, track::locate(site)));
   }

@@ -87,7 +87,7 @@ void report_stall(const track::SiteStats& stats, bool polling) {
   const auto message =
       fmt::format("no progress for {:g} s {} {}", seconds, polling ? "while polling with" : "in",
                   stats.where().called->name);
-  record(Diagnostic{Check::stall, stats.site, message}.about(stats));
+  record(Diagnostic{"stall"_check, stats.site, message}.about(stats));
   track::update_state_files(true);
   track::sync_state_files();
   static bool spoke = false;

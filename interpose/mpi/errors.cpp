@@ -98,7 +98,7 @@ void diagnose(const track::Call& call, int error_class, const track::Request* fa
   }
   const std::string of_mpi = describe_error_class(error_class, fatal);
   cause.text = cause.text.empty() ? of_mpi : fmt::format("{} ({})", cause.text, of_mpi);
-  Diagnostic diagnostic{checks::Check::mpi_error, stats.site,
+  Diagnostic diagnostic{"mpi-error"_check, stats.site,
                         fmt::format("{} failed{}: {}", stats.where().called->name,
                                     fatal ? ", and MPI ended the job" : "", cause.text),
                         cause.hint, fatal ? checks::Severity::error : checks::Severity::warning};
@@ -159,7 +159,7 @@ void call_failed(const track::Call& call, int code) {
 
 void request_failed_silently(const track::SiteStats& by, const track::Request& request) {
   checks::record(
-      Diagnostic{checks::Check::mpi_error, by.site,
+      Diagnostic{"mpi-error"_check, by.site,
                  fmt::format("{} returned success but left a request as it was: it failed, most "
                              "likely because its message was truncated",
                              by.where().called->name)}

@@ -96,7 +96,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   rank.report.peers.shrink_to_fit();
   rank.history = History(bulk.sites);
   rank.checked_at_end =
-      rank.finalized() || std::ranges::count(bulk.findings, info(format::Check::no_finalize).name,
+      rank.finalized() || std::ranges::count(bulk.findings, info("no-finalize"_check).name,
                                              &format::Finding::check) != 0;
   rank.sites.reserve(bulk.sites.size());
   for (std::size_t index = 0; index < bulk.sites.size(); ++index) {

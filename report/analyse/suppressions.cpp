@@ -53,7 +53,7 @@ bool matches(std::string_view pattern, const Site& site) {
 
 bool hides(const Suppression& suppression, const Job& job, const Finding& finding) {
   const bool for_its_error =
-      finding.has_mpi_error && suppression.check == info(format::Check::mpi_error).name;
+      finding.has_mpi_error && suppression.check == info("mpi-error"_check).name;
   if (suppression.check != "*" && suppression.check != finding.check && !for_its_error)
     return false;
   return matches(suppression.pattern, job.sites[finding.site]) ||

@@ -4,19 +4,12 @@
 
 namespace mpireq::format {
 
-std::optional<Check> check_named(std::string_view name) {
-  for (std::size_t index = 0; index < checks.size(); ++index) {
-    if (checks[index].name == name) return static_cast<Check>(index);
-  }
-  return std::nullopt;
-}
-
 bool tells_of_truncation(std::string_view message) {
   return message.find("message was truncated") != std::string_view::npos;
 }
 
 std::string_view usual_fix(Check check, std::string_view message) {
-  if (check == Check::mpi_error && tells_of_truncation(message)) {
+  if (check == "mpi-error"_check && tells_of_truncation(message)) {
     return "give the receive room for the whole message; MPI_Probe and MPI_Get_count tell its size";
   }
   return info(check).fix;
@@ -40,11 +33,11 @@ std::optional<std::string> counted_message(Check check, std::string_view noun,
   const bool one = count == 1;
   const auto subject = fmt::format("{} {} {}", count, noun, one ? "request" : "requests");
   switch (check) {
-    case Check::leak:
+    case "leak"_check:
       return fmt::format("{} {} never completed", subject, one ? "was" : "were");
-    case Check::unfreed:
+    case "unfreed"_check:
       return fmt::format("{} {} never freed", subject, one ? "was" : "were");
-    case Check::growth:
+    case "growth"_check:
       return fmt::format("{} {} piled up", subject, one ? "has" : "have");
     default:
       return std::nullopt;

@@ -9,29 +9,6 @@
 
 namespace mpireq::format {
 
-// State files hold these values: add at the end.
-enum class Check : std::uint8_t {
-  leak,
-  unfreed,
-  growth,
-  null_spin,
-  stale_handle,
-  bad_start,
-  never_started,
-  wrong_kind,
-  partition,
-  freed_receive,
-  mpi_error,
-  stall,
-  deadlock,
-  buffer_modified,
-  buffer_overlap,
-  buffer_freed,
-  type_mismatch,
-  unmatched,
-  no_finalize,
-};
-
 // An error is forbidden by the standard or cannot end well. A warning is legal but suspect.
 enum class Severity : std::uint8_t { warning, error };
 
@@ -43,7 +20,8 @@ struct CheckInfo {
   std::string_view fix;
 };
 
-inline constexpr std::array<CheckInfo, 19> checks{{
+// State files hold a check's position here: add at the end.
+inline constexpr auto checks = std::to_array<CheckInfo>({
     {"leak", Severity::error, false, "a request is still active when the rank ends",
      "keep one handle for each request and wait on every one, cancelled ones too"},
     {"unfreed", Severity::warning, false, "an inactive persistent request was never freed",
@@ -83,15 +61,28 @@ inline constexpr std::array<CheckInfo, 19> checks{{
      "post a receive with this source, tag and communicator before MPI_Finalize"},
     {"no-finalize", Severity::error, false, "a rank exited without MPI_Finalize",
      "call MPI_Finalize on every path out of the program, or MPI_Abort to end the job on an error"},
-}};
+});
+
+// A row of the table.
+enum class Check : std::uint8_t {};
 
 constexpr const CheckInfo& info(Check check) { return checks.at(static_cast<std::size_t>(check)); }
+
+constexpr std::optional<Check> check_named(std::string_view name) {
+  for (std::size_t index = 0; index < checks.size(); ++index) {
+    if (checks[index].name == name) return static_cast<Check>(index);
+  }
+  return std::nullopt;
+}
+
+// "leak"_check. A name that the table lacks does not compile.
+consteval Check operator""_check(const char* name, std::size_t length) {
+  return check_named({name, length}).value();
+}
 
 constexpr std::string_view name(Severity severity) {
   return severity == Severity::error ? "error" : "warning";
 }
-
-std::optional<Check> check_named(std::string_view name);
 
 // Of an mpi-error.
 bool tells_of_truncation(std::string_view message);
@@ -107,3 +98,7 @@ std::string request_noun(std::string_view kind, bool sends, bool receives);
 std::optional<std::string> counted_message(Check check, std::string_view noun, std::uint64_t count);
 
 }  // namespace mpireq::format
+
+namespace mpireq {
+using format::operator""_check;
+}  // namespace mpireq

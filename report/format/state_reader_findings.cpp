@@ -11,7 +11,7 @@ void StateReader::read_findings() {
     if (!guilty || record.count == 0 || static_cast<std::size_t>(record.check) >= checks.size()) {
       return;
     }
-    if (record.check == Check::no_finalize) {
+    if (record.check == "no-finalize"_check) {
       // It is recorded as the exit begins, and a destructor may yet call MPI_Finalize.
       if (report_.end_cause != "exit") return;
       left_normally = true;
@@ -92,10 +92,10 @@ void StateReader::add_leftover_findings(bool left_normally) {
           .envelope = left.envelope,
       });
     };
-    if (live >= state::growth_threshold && left.count >= most / 10) add(Check::growth);
+    if (live >= state::growth_threshold && left.count >= most / 10) add("growth"_check);
     if (!left_normally || (!key.second && header_.end != state::End::finalized)) continue;
 
-    Finding& finding = add(key.second ? Check::leak : Check::unfreed);
+    Finding& finding = add(key.second ? "leak"_check : "unfreed"_check);
     finding.related = candidates(index, left, guessed);
     if (!finding.related.empty()) {
       finding.hint =

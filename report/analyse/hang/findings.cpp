@@ -66,7 +66,7 @@ void add_waits(Finding& finding, const std::vector<const Place*>& places, const 
 }  // namespace
 
 void add_stalls(const JobSnapshot& snapshot, Job& job) {
-  const std::string check(info(format::Check::stall).name);
+  const std::string check(info("stall"_check).name);
   std::set<std::pair<SiteId, std::int64_t>> recorded;
   for (const Finding& finding : job.findings) {
     if (finding.check != check) continue;
@@ -96,7 +96,7 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
   for (const Place& place : hang.places) {
     if (place.role == Role::deadlocked) places.push_back(&place);
   }
-  Finding finding{.check = std::string(info(format::Check::deadlock).name),
+  Finding finding{.check = std::string(info("deadlock"_check).name),
                   .severity = format::Severity::error,
                   .site = *places.front()->site,
                   .ranks = hang.deadlocked};
@@ -116,8 +116,7 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
                          hang.places.front().role == Role::left_early ? hang.culprits : RankList(),
                          std::back_inserter(involved));
   for (Finding& other : job.findings) {
-    if (other.check == info(format::Check::stall).name &&
-        std::ranges::includes(involved, other.ranks)) {
+    if (other.check == info("stall"_check).name && std::ranges::includes(involved, other.ranks)) {
       other.hint = "this is the deadlock; more time will not help";
     }
   }

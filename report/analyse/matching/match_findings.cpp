@@ -55,7 +55,7 @@ void MatchFindings::paired(const UnmatchedBatch& send, const UnmatchedBatch& rec
   truncations.note_pair(send, receive);
   const auto found = difference(send, receive);
   if (!found || !sent_at || !received_at) return;
-  Finding finding = make_finding(Check::type_mismatch, receive, *received_at, send, count);
+  Finding finding = make_finding("type-mismatch"_check, receive, *received_at, send, count);
   const std::string what =
       found->offset == 0 ? "a message"
                          : fmt::format("at byte {} of a message, data", with_commas(found->offset));
@@ -75,8 +75,8 @@ void MatchFindings::never_received(const UnmatchedBatch& send, std::uint64_t cou
                                    const Candidates& candidates, const UnmatchedBatch* unless) {
   const auto site = send.site();
   if (!site) return;
-  Finding finding = make_finding(Check::unmatched, send, *site, send, count);
-  finding.message = info(Check::unmatched).explanation;
+  Finding finding = make_finding("unmatched"_check, send, *site, send, count);
+  finding.message = info("unmatched"_check).explanation;
   add_candidates(finding, candidates);
   if (const auto other = unless ? unless->site() : std::nullopt) {
     finding.details.emplace_back(

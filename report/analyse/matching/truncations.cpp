@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t most_senders = 4;
 
 bool is_truncation(const Finding& finding) {
-  return finding.check == info(format::Check::mpi_error).name &&
+  return finding.check == info("mpi-error"_check).name &&
          format::tells_of_truncation(finding.message);
 }
 
@@ -43,7 +43,7 @@ bool fits(const Finding& finding, const UnmatchedBatch& send, const UnmatchedBat
 bool merge_into_mismatch(const Finding& truncation, std::vector<Finding>& findings) {
   const auto sites = receive_sites(truncation);
   const auto mismatch = std::ranges::find_if(findings, [&](const Finding& other) {
-    return other.check == info(format::Check::type_mismatch).name &&
+    return other.check == info("type-mismatch"_check).name &&
            other.severity == format::Severity::error && sites == std::vector{other.site} &&
            std::ranges::includes(other.ranks, truncation.ranks);
   });
