@@ -1,17 +1,22 @@
-file(GLOB generator CONFIGURE_DEPENDS generate/*.py)
-set(generate Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py")
+# What follows from the table of routines alone is written now, for every target. So is the list of
+# checks.
+file(GLOB generator CONFIGURE_DEPENDS spec/*.py spec/routines.txt)
+set(generate "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/spec/generate.py")
+set(folder "${CMAKE_CURRENT_BINARY_DIR}/table")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${generator})
+execute_process(COMMAND ${generate} table "${folder}" COMMAND_ERROR_IS_FATAL ANY)
+target_include_directories(mpireq_settings INTERFACE "${folder}")
+
+file(GLOB checks CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" checks/*.hpp)
+string(REGEX REPLACE "([^;]+);?" "#include \"\\1\"\n" includes "${checks}")
+list(TRANSFORM checks REPLACE ".*/(.*)[.]hpp" "checks::\\1::Subscriber")
+list(JOIN checks ", " checks)
+file(CONFIGURE OUTPUT "${folder}/check_list.hpp" CONTENT "${includes}#define MPIREQ_CHECKS ${checks}\n")
 
 # The front: libc alone.
-set(folder "${CMAKE_CURRENT_BINARY_DIR}/front")
-add_custom_command(
-  OUTPUT "${folder}/exported_routines.inc"
-  COMMAND ${generate} front "${folder}"
-  DEPENDS ${generator}
-  VERBATIM)
 file(GLOB sources CONFIGURE_DEPENDS front/*.cpp front/*.S runtime/image.cpp)
-add_library(mpireq SHARED ${sources} "${folder}/exported_routines.inc")
+add_library(mpireq SHARED ${sources})
 add_library(mpireq::mpireq ALIAS mpireq)
-target_include_directories(mpireq PRIVATE "${folder}")
 target_compile_options(mpireq PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti
                                       -fno-threadsafe-statics>)
 target_link_libraries(mpireq PRIVATE $<BUILD_INTERFACE:mpireq_settings> ${CMAKE_DL_LIBS})
@@ -27,7 +32,7 @@ endif()
 set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_DIR}")
 
 # What needs no mpi.h is compiled once, for all back ends.
-file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp checks/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp track/buffers/*.cpp)
 add_library(mpireq_tracker STATIC ${sources})
 mpireq_compile_by_folder(mpireq_tracker)
 set_source_files_properties(runtime/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -43,17 +48,17 @@ target_include_directories(mpireq_tracker SYSTEM
                            PUBLIC $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>
                                   ${MPIREQ_XXHASH_INCLUDE_DIRS})
 
-file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp check_mode/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS mpi/*.cpp)
 if(MPIREQ_SANITIZE)
   # It reads a buffer as MPI would, also one that a faulty program has freed.
-  set_source_files_properties(check_mode/contents.cpp PROPERTIES COMPILE_OPTIONS
-                                                                 "-fno-sanitize=address;-O2")
+set_source_files_properties(track/buffers/contents.cpp PROPERTIES COMPILE_OPTIONS
+                                                                    "-fno-sanitize=address;-O2")
 endif()
 foreach(mpi IN LISTS MPIREQ_MPIS)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
   set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"
                 "${folder}/error_classes.inc" "${folder}/library_features.hpp"
-                "${folder}/check_layer.cpp")
+"${folder}/calls.inc")
   add_custom_command(
     OUTPUT ${generated}
     COMMAND ${generate} back-end "${folder}" "${CMAKE_C_COMPILER}" ${MPIREQ_MPI_${mpi}_CFLAGS}

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "interpose/front/choose_back_end.hpp"
 #include "interpose/front/interface.hpp"
@@ -19,11 +20,18 @@ namespace mpireq::front {
 namespace {
 
 constexpr const char* names[] = {
-#define ROUTINE(name) "P" #name,
+#define ROUTINE(name, essential) "P" #name,
 #include "exported_routines.inc"
 #undef ROUTINE
 };
 constexpr std::size_t count = std::size(names);
+
+// These come first. Only a call to one of them opens a back end.
+constexpr std::size_t essential_count = 0
+#define ROUTINE(name, essential) +(essential)
+#include "exported_routines.inc"
+#undef ROUTINE
+    ;
 
 }  // namespace
 
@@ -38,6 +46,8 @@ namespace {
 
 pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 LoadedMpi mpi;
+bool binding = false;  // MPI may call itself while it is asked what it is
+bool bound = false;
 void* next[count][2];
 std::atomic<const BackEnd*> back_end;
 
@@ -59,7 +69,7 @@ bool should_speak() {
 
 void open_back_end() {
   static Path path;
-  if (!choose_back_end(mpi, next, path)) {
+  if (!choose_back_end(mpi, std::span(next).first(essential_count), path)) {
     if (!should_speak()) return;
     dprintf(STDERR_FILENO,
             "mpireq: no back end for this MPI (%s), so the job runs untracked; to get one, build "
@@ -81,47 +91,66 @@ void open_back_end() {
   }
 }
 
+// Later calls then need nothing of the dynamic loader.
 void bind_all() {
-  mpi = find_mpi();
-  if (!mpi.library) return;
   for (std::size_t routine = 0; routine < count; ++routine) {
-    for (const std::size_t name : {standard, profiling}) {
-      void* global = dlsym(RTLD_NEXT, name_of(routine, name));
-      next[routine][name] = global ? global : dlsym(mpi.library, name_of(routine, name));
+    for (const std::size_t name : {profiling, standard}) {
+      void* found = dlsym(RTLD_NEXT, name_of(routine, name));
+      if (!found) found = dlsym(mpi.library, name_of(routine, name));
+      if (!found) break;
+      next[routine][name] = found;
+      if (routine >= essential_count) mpireq_jumps[routine][name] = found;
     }
   }
-  withdraw_absent_routines(mpi.library);
   open_back_end();
 }
 
-void bind_once() {
+void look_for_mpi(bool open) {
   const int error = errno;
   int cancel_state = 0;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   pthread_mutex_lock(&mutex);
-  if (!mpi.library) bind_all();
+  if (!bound && !std::exchange(binding, true)) {
+    mpi = find_mpi();
+    if (mpi.library) withdraw_absent_routines(mpi.library);
+    bound = open && mpi.library;
+    if (bound) bind_all();
+    binding = false;
+  }
   pthread_mutex_unlock(&mutex);
   dlerror();
   pthread_setcancelstate(cancel_state, nullptr);
   errno = error;
 }
 
+int answer_no(int* flag) { return *flag = 0; }
+
 }  // namespace
 
 // A jump that the back end has not taken goes where it would have gone without us.
 extern "C" [[gnu::used]] void* mpireq_resolve(std::atomic<void*>* jump) {
-  bind_once();
-  if (*jump != reinterpret_cast<void*>(&mpireq_first_call)) return *jump;
   const std::size_t position = jump - &mpireq_jumps[0][0];
-  const char* name = name_of(position / 2, position % 2);
-  if (void* target = next[position / 2][position % 2]) {
-    if (const BackEnd* serving = back_end) serving->before_unwrapped_call(name);
+  const std::size_t routine = position / 2;
+  look_for_mpi(routine < essential_count);
+  if (*jump != reinterpret_cast<void*>(&mpireq_first_call)) return *jump;
+
+  const char* name = name_of(routine, position % 2);
+  if (void* target = next[routine][position % 2]) {
+    if (const BackEnd* serving = back_end) serving->before_unwrapped_call(routine, name);
     return *jump = target;
   }
-  // Not MPI's: a stub library's, as serial builds have, or a program's own fallback.
+  // MPI's before it has started, a stub library's, as serial builds have, or a program's own
+  // fallback.
   void* target = find_elsewhere(name);
   dlerror();
-  if (target) return *jump = target;
+  // A back end may have taken the jump meanwhile.
+  void* unresolved = reinterpret_cast<void*>(&mpireq_first_call);
+  if (target) return jump->compare_exchange_strong(unresolved, target) ? target : unresolved;
+  // A library may find these two by dlsym, to learn whether it runs under MPI.
+  for (const char* question : {"MPI_Initialized", "MPI_Finalized"}) {
+    if (std::strcmp(name_of(routine, standard), question) == 0)
+      return reinterpret_cast<void*>(&answer_no);
+  }
   // As the dynamic linker would have done.
   dprintf(STDERR_FILENO, "mpireq: symbol lookup error: no loaded library defines %s\n", name);
   _exit(127);
@@ -131,7 +160,7 @@ extern "C" [[gnu::used]] void* mpireq_resolve(std::atomic<void*>* jump) {
 extern "C" [[gnu::visibility("default")]] int mpireq_query(std::uint64_t handle, int how,
                                                            mpireq_info* info, std::size_t size) {
   if (!info) return MPIREQ_ERR_ARG;
-  if (!back_end) bind_once();
+  if (!back_end) look_for_mpi(true);
   mpireq_info answer{.routine = ""};
   const BackEnd* serving = back_end;
   const int result = serving ? serving->query(handle, how, &answer) : MPIREQ_ERR_NOT_LOADED;

@@ -27,11 +27,12 @@ struct BackEnd {
   int (*query)(std::uint64_t handle, int how, mpireq_info* info);
   void (*after_dlclose)();
   void (*before_longjmp)();
-  void (*before_unwrapped_call)(const char* name);  // the first through a jump that it left alone
+  // The first of an essential routine, through a jump that the back end has left alone.
+  void (*before_unwrapped_call)(std::size_t routine, const char* name);
 };
 
 // Near the start of a back end's file, this text comes before one character for each of the front's
-// routines: 'y' if it has a wrapper for that, and 'n' if not.
+// essential routines: 'y' if it has a wrapper for that, and 'n' if not.
 #define MPIREQ_WRAPPED_MARK "mpireq wraps: "
 
 // Points at itself the jumps that it needs at once. Returns null if it cannot serve this process.

@@ -52,7 +52,7 @@ mpireq_profiling_caller:
   .globl mpireq_jumps
   .hidden mpireq_jumps
 mpireq_jumps:
-#define ROUTINE(name) jump name, 0; jump P##name, 1
+#define ROUTINE(name, essential) jump name, 0; jump P##name, 1
 #include "exported_routines.inc"
 
 // Keeps the argument registers while mpireq_resolve(entry) runs, then goes where that says.

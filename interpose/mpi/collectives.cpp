@@ -1,6 +1,5 @@
-#include "interpose/mpi/collectives.hpp"
-
 #include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/objects.hpp"
 
 namespace mpireq::mpi {
@@ -13,28 +12,29 @@ struct Share {
   int end = 0;
 };
 
-// What this rank puts in or, for a scatter, gets out. Only arguments that count here are read.
-Share own_share(const Collective& call, const track::Communicator& communicator) {
-  const bool in_place = call.send.buffer == MPI_IN_PLACE;
+// What this rank puts in or, for a scatter, gets out. Only significant arguments are read.
+Share own_share(Action action, const Collective& call, const track::Communicator& communicator) {
   const int rank = communicator.rank;
   const bool across = communicator.remote.size > 0;
+  const auto one_block = [&](const Side& own, const Side& all) {
+    if (call.is_significant(own, rank, across)) return Share{&own, 0, 1};
+    return across ? Share{} : Share{&all, rank, rank + 1};  // in place
+  };
   if (across && call.root == MPI_PROC_NULL) return {};
-  switch (call.pattern) {
-    case Pattern::barrier:
+  switch (action) {
+    case Action::barrier:
       return {};
-    case Pattern::gather:
-    case Pattern::allgather:
-      if (across && call.root == MPI_ROOT) return {};
-      return in_place ? Share{&call.receive, rank, rank + 1} : Share{&call.send, 0, 1};
-    case Pattern::scatter:
-      if (across && call.root == MPI_ROOT) return {};
-      return call.receive.buffer == MPI_IN_PLACE ? Share{&call.send, rank, rank + 1}
-                                                 : Share{&call.receive, 0, 1};
-    case Pattern::alltoall:
-      return {in_place ? &call.receive : &call.send, 0, communicator.peers().size};
-    case Pattern::reduce_scatter:
-      return {&call.send, 0, communicator.local.size};
-    case Pattern::neighbor_alltoall:
+    case Action::gather:
+    case Action::allgather:
+      return one_block(call.send, call.receive);
+    case Action::scatter:
+      return one_block(call.receive, call.send);
+    case Action::alltoall:
+      return {call.is_significant(call.send, rank, across) ? &call.send : &call.receive, 0,
+              communicator.peers().size};
+    case Action::reduce_scatter:
+      return {&call.receive, 0, communicator.local.size};
+    case Action::neighbor_alltoall:
       return {&call.send, 0, communicator.destinations};
     default:
       return {&call.send, 0, 1};
@@ -45,7 +45,7 @@ void measure(const Share& share, state::Envelope& envelope) {
   if (!share.side) return;
   const Side& side = *share.side;
   const state::Datatype* datatype = side.types ? nullptr : datatype_of(side.type);
-  if (!side.counts.data) {
+  if (side.counts.width == 0) {
     const auto count = std::max<MPI_Count>(side.count, 0) * (share.end - share.first);
     if (datatype) envelope.bytes = count * datatype->size;
   }
@@ -69,9 +69,9 @@ int collective(const Routine& routine, Caller caller, const Collective& argument
     if (routine.persistent()) envelope.tag = state::absent;
     if (arguments.root >= 0) envelope.peer = *arguments.root;
     scope.stats.cached[0].peer = arguments.root.value_or(0);
-    if (communicator) measure(own_share(arguments, *communicator), envelope);
+    if (communicator) measure(own_share(routine.action, arguments, *communicator), envelope);
   };
-  return intercept(routine, caller, before, forward,
+  return intercept(routine, caller, arguments, forward, before,
                    [&](Scope& scope) { posted(scope, arguments.request); });
 }
 

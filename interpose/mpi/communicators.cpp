@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/last_callback.hpp"
-#include "interpose/mpi/lifecycle.hpp"
-#include "interpose/mpi/objects.hpp"
+#include "interpose/mpi/recorders.hpp"
 #include "interpose/mpi/shared_handles.hpp"
 #include "interpose/mpi/world.hpp"
 #include "interpose/runtime/hash.hpp"
@@ -66,35 +66,41 @@ bool within_job(const state::Group& group) {
                               [](const auto& run) { return run.first < 0; });
 }
 
-std::uint64_t agreed_id(const Derivation& arguments, const Communicator* parent, int sequence,
-                        const Communicator& made) {
+std::uint64_t agreed_id(Action origin, const Derivation& arguments, const Communicator* parent,
+                        int sequence, const Communicator& made) {
   if (!within_job(made.local) || !within_job(made.remote) || made.local.size == 0) return 0;
   // A sum, since the two sides of an intercommunicator see the groups the other way round.
   const std::uint64_t members = track::group_hash(made.local) + track::group_hash(made.remote);
-  if (arguments.origin == Origin::copy || arguments.origin == Origin::part) {
+  if (origin == Action::copy || origin == Action::part) {
     return parent && parent->id != 0 ? runtime::hash(parent->id, sequence, members) : 0;
   }
   const std::uint64_t key =
-      runtime::hash(members, arguments.origin == Origin::group && parent ? parent->id : 0,
-                    arguments.tag, std::string_view(arguments.label ? arguments.label : ""));
+      runtime::hash(members, origin == Action::group && parent ? parent->id : 0, arguments.tag,
+                    std::string_view(arguments.label ? arguments.label : ""));
   return runtime::hash(key, track::occurrence(key));
 }
 
 std::pair<Object, std::uint64_t> object_in(const Derivation& arguments) {
-  if (arguments.window) return {Object::window, handle_bits(*arguments.window)};
-  if (arguments.file) return {Object::file, handle_bits(*arguments.file)};
-  return {Object::communicator, arguments.communicator ? handle_bits(*arguments.communicator) : 0};
+  if (const auto* window = arguments.window_variable) return {Object::window, handle_bits(*window)};
+  if (const auto* file = arguments.file_variable) return {Object::file, handle_bits(*file)};
+  const MPI_Comm* communicator = arguments.communicator_variable;
+  return {Object::communicator, communicator ? handle_bits(*communicator) : 0};
+}
+
+void rename(Object object, std::uint64_t handle, const char* name) {
+  Communicator* named = track::find_communicator(object, handle);
+  if (named && name[0] != '\0') track::assign(named->name, name);
 }
 
 void register_derived(const Scope& scope, const Derivation& arguments, const Communicator* parent,
                       int sequence) {
-  if (arguments.communicator && *arguments.communicator == MPI_COMM_NULL) return;
+  if (arguments.communicator_variable && *arguments.communicator_variable == MPI_COMM_NULL) return;
   const auto [object, handle] = object_in(arguments);
   Communicator& made = track::new_communicator();
   made.object = object;
   made.site = scope.stats.site;
-  if (arguments.origin != Origin::copy) {
-    ask_members(*arguments.communicator, made);
+  if (scope.routine.action != Action::copy) {
+    ask_members(*arguments.communicator_variable, made);
   } else if (parent) {
     // Not asked: the result of MPI_Comm_idup may not be used yet.
     made.local = parent->local;
@@ -103,9 +109,10 @@ void register_derived(const Scope& scope, const Derivation& arguments, const Com
     made.sources = parent->sources;
     made.destinations = parent->destinations;
   }
-  made.id = agreed_id(arguments, parent, sequence, made);
+  made.id = agreed_id(scope.routine.action, arguments, parent, sequence, made);
   const char* from = arguments.label ? arguments.label : parent ? parent->name.data() : "";
-  track::assign(made.name, arguments.file ? from : fmt::format("{}({})", scope.routine.name, from));
+  track::assign(made.name,
+                object == Object::file ? from : fmt::format("{}({})", scope.routine.name, from));
   track::register_communicator(handle, made);
 }
 
@@ -157,10 +164,10 @@ int derive(const Routine& routine, Caller caller, const Derivation& arguments, F
   const Communicator* parent = nullptr;
   int sequence = 0;
   const auto before = [&](Scope& scope) {
-    parent = describe_object(scope, Object::communicator, handle_bits(arguments.parent));
+    parent = describe_object(scope, Object::communicator, handle_bits(arguments.communicator));
     sequence = scope.stats.last[0].tag;
   };
-  return intercept(routine, caller, before, forward, [&](Scope& scope) {
+  return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     if (scope.stats.counted) register_derived(scope, arguments, parent, sequence);
     posted(scope, arguments.request);
   });
@@ -173,23 +180,19 @@ int release(const Routine& routine, Caller caller, const Derivation& arguments, 
   // thread may have been given the same handle for a new object.
   Communicator* known = track::find_communicator(object, handle);
   return intercept(
-      routine, caller, [&](Scope& scope) { describe_object(scope, object, handle); }, forward,
+      routine, caller, arguments, forward,
+      [&](Scope& scope) { describe_object(scope, object, handle); },
       [&](Scope&) {
         if (known) track::forget_communicator(handle, *known);
       });
 }
 
-int name_object(const Routine& /*routine*/, Caller /*caller*/, const Naming& arguments,
-                Forward forward) {
-  const int result = forward();
-  Communicator* named =
-      arguments.window != MPI_WIN_NULL
-          ? track::find_communicator(Object::window, handle_bits(arguments.window))
-          : track::find_communicator(Object::communicator, handle_bits(arguments.communicator));
-  if (result == MPI_SUCCESS && named && arguments.name[0] != '\0') {
-    track::assign(named->name, arguments.name);
-  }
-  return result;
+void ObjectRecorder::on(const event::After<calls::Comm_set_name>& call) {
+  rename(Object::communicator, handle_bits(call.comm), call.comm_name);
+}
+
+void ObjectRecorder::on(const event::After<calls::Win_set_name>& call) {
+  rename(Object::window, handle_bits(call.win), call.win_name);
 }
 
 }  // namespace mpireq::mpi

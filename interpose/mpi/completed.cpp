@@ -2,8 +2,7 @@
 
 #include <utility>
 
-#include "interpose/checks/misuse.hpp"
-#include "interpose/mpi/intercept.hpp"
+#include "interpose/mpi/subscribers.hpp"
 #include "interpose/track/request_lifecycle.hpp"
 
 namespace mpireq::mpi {
@@ -61,16 +60,6 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
     cache.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
 }
 
-// MPI has said that the request is complete, yet it is not gone, or was not active.
-void left_as_it_was(const track::SiteStats& by, Request& request) {
-  if (request.active()) {
-    request.set(state::flag::doubtful);
-    request_failed_silently(by, request);
-  } else if (!request.has(state::flag::ever_started) && by.where().called->is(trait::blocks)) {
-    checks::never_started(by, request);
-  }
-}
-
 // Returns whether the entry was active.
 [[gnu::noinline]] bool finish(const Call& call, RequestArrayCache& cache,
                               const MPI_Request* handles, std::size_t index, Shares shares = {}) {
@@ -87,7 +76,8 @@ void left_as_it_was(const track::SiteStats& by, Request& request) {
     if (!gone) return false;
     forget_shared(cache, index);
     if (!track::retire_shared(thread, by, entry.shared(), &handles[index], count)) {
-      checks::stale_handle(by, cache.size() == 1 ? -1 : static_cast<std::int64_t>(index));
+      const auto position = cache.size() == 1 ? -1 : static_cast<std::int64_t>(index);
+      publish(event::UnknownHandle{by, entry.shared().handle, position});
     }
     return true;
   }
@@ -95,7 +85,8 @@ void left_as_it_was(const track::SiteStats& by, Request& request) {
   Request* request = entry.live(handle_bits(cache.handle<MPI_Request>(index)));
   const bool active = request && request->active();
   if (request && !gone && !(active && request->creator().persistent)) {
-    left_as_it_was(by, *request);
+    if (active) request->set(state::flag::doubtful);
+    publish(event::RequestUnchanged{by, *request});
     return false;
   }
   if (active) count(*request);
@@ -105,6 +96,7 @@ void left_as_it_was(const track::SiteStats& by, Request& request) {
   }
   // There is no request if its handle came twice in the array.
   cache.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
+  if (request && request->details()) discard(call, *request->details());
   if (request) track::retire(thread, *request);
   return active;
 }
@@ -127,7 +119,7 @@ void left_as_it_was(const track::SiteStats& by, Request& request) {
       Request& request = *entry;
       track::SiteStats& creator = request.creator();
       if (handles[index] == null) {
-        if (likely(creator.thread == &thread)) {
+        if (likely(creator.retiring_thread == &thread)) {
           track::count_completion(creator, shares.of(request), cache.polls_of(request));
           track::retire_from_own_pool(thread, request, creator.counted);
           rows.clear(index, null);
@@ -201,6 +193,34 @@ bool sweep_persistent(const Call& call, RequestArrayCache& cache, const MPI_Requ
     }
   }
   return any;
+}
+
+void doubt_requests(const Call& call, bool only_persistent) {
+  for (std::size_t index = 0; index < call.awaited_count; ++index) {
+    Request* request = call.awaited_request(index);
+    if (request && request->active() && (!only_persistent || request->creator().persistent)) {
+      request->set(state::flag::doubtful);
+    }
+  }
+}
+
+void completion_interrupted(Call& call, const MPI_Request* handles) {
+  call.timing = {};
+  sweep_nulled(call, call.cache(call.awaited_count), handles);
+  // Under the standard ABI, MPICH ends a request well before it writes the handle back.
+  doubt_requests(call, false);
+}
+
+void completion_failed(const Call& call, RequestArrayCache& cache, const MPI_Request* handles,
+                       int result) {
+  call_failed(call, result);
+  sweep_nulled(call, cache, handles);
+  // The libraries disagree on what became of the persistent ones, and no handle shows it.
+  doubt_requests(call, true);
+}
+
+void publish_no_active_request(track::SiteStats& by, const MPI_Request* handles) {
+  publish(event::NoActiveRequest{by, handles});
 }
 
 }  // namespace mpireq::mpi

@@ -27,8 +27,12 @@ void completed_some(const track::Call& call, track::RequestArrayCache& cache,
 [[gnu::cold]] void completion_failed(const track::Call& call, track::RequestArrayCache& cache,
                                      const MPI_Request* handles, int result);
 
-// An exception has left the call.
-[[gnu::cold]] void completion_interrupted(track::Call& call, track::RequestArrayCache& cache,
-                                          const MPI_Request* handles);
+// An exception or a jump is leaving the call.
+[[gnu::cold]] void completion_interrupted(track::Call& call, const MPI_Request* handles);
+
+// The call's active requests may have ended unseen.
+void doubt_requests(const track::Call& call, bool only_persistent);
+
+void publish_no_active_request(track::SiteStats& by, const MPI_Request* handles);
 
 }  // namespace mpireq::mpi

@@ -2,7 +2,6 @@
 // before and after it, together; statuses are only ever read, and only after an error.
 #pragma once
 
-#include "interpose/checks/null_spin.hpp"
 #include "interpose/mpi/completed.hpp"
 #include "interpose/mpi/requests.hpp"
 
@@ -14,22 +13,15 @@ enum class Outcome : std::uint8_t { not_yet, completed, none_active };
 template <class From, class Call, class Judge>
 int complete(const Routine& routine, From from, const Requests& arguments, Call forward,
              Judge judge) {
-  track::Call* call = nullptr;
   track::RequestArrayCache* cache = nullptr;
   const auto before = [&](Scope& scope) {
     cache = &take_in(scope, arguments);
-    call = &scope.call;
     if (arguments.count) {
-      call->outputs = {arguments.handles, arguments.statuses, arguments.index, arguments.outcount,
-                       arguments.indices};
+      scope.call.outputs = {arguments.handles, arguments.statuses, arguments.index,
+                            arguments.outcount, arguments.indices};
     } else {
-      call->outputs.handles = nullptr;
+      scope.call.outputs.handles = nullptr;
     }
-  };
-  const auto watched = [&] {
-    return call_or(forward, [call, cache, handles = arguments.handles] {
-      if (call) completion_interrupted(*call, *cache, handles);
-    });
   };
   const auto after = [&](Scope& scope, int result) {
     const auto timed = [&]() -> track::Call& {
@@ -45,10 +37,10 @@ int complete(const Routine& routine, From from, const Requests& arguments, Call 
       cache->count_empty_poll(arguments.size());
       cache->uncharged_ticks += scope.ticks;
     } else if (unlikely(outcome == Outcome::none_active)) {
-      checks::found_no_active_request(scope.thread, scope.stats, arguments.handles);
+      publish_no_active_request(scope.stats, arguments.handles);
     }
   };
-  return intercept_any_result(routine, from, before, watched, after);
+  return intercept_any_result(routine, from, arguments, forward, before, after);
 }
 
 inline Outcome outcome_of(bool any_active) {

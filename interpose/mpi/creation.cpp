@@ -7,20 +7,11 @@
 namespace mpireq::mpi {
 namespace {
 
-#ifdef OPEN_MPI
-// One value serves every kind. Small sends are by far the most common, so they keep it.
-constexpr bool only_sends_share = true;
-constexpr std::int64_t most_stand_ins = INT64_MAX;
-#else
-constexpr bool only_sends_share = false;
-// MPICH 4.0 aborts at about 262,000 requests, and stand-ins must not be what takes a job there.
-constexpr std::int64_t most_stand_ins = 50'000;
-#endif
-
 std::atomic<std::int64_t> stand_ins;
 
 bool may_keep(track::SharedValue& value, int kind) {
-  if (only_sends_share && kind != MPIREQ_KIND_ISEND) return false;
+  // Small sends are by far the most common.
+  if (runtime::mpi_behaviour.shares_one_value && kind != MPIREQ_KIND_ISEND) return false;
   int owner = value.kind;
   return (owner == 0 && value.kind.compare_exchange_strong(owner, kind)) || owner == kind;
 }
@@ -37,6 +28,26 @@ int drop_status(void* kept) {
 }
 
 int cancel_nothing(void* /*kept*/, int /*complete*/) { return MPI_SUCCESS; }
+
+// Swaps a request that is complete already for a completed generalized one with the same status,
+// and so with a value of its own. Returns false, with no change, if it cannot.
+bool stand_in(MPI_Request& handle) {
+  if (stand_ins >= runtime::mpi_behaviour.most_stand_ins) return false;
+  auto status = std::make_unique<MPI_Status>();
+  status->MPI_SOURCE = MPI_ANY_SOURCE;
+  status->MPI_TAG = MPI_ANY_TAG;
+  MPI_Request original = handle;
+  MPI_Request replacement = MPI_REQUEST_NULL;
+  if (real.Grequest_start(give_status, drop_status, cancel_nothing, status.get(), &replacement) !=
+      MPI_SUCCESS) {
+    return false;
+  }
+  ++stand_ins;
+  real.Wait(&original, status.release());
+  real.Grequest_complete(replacement);
+  handle = replacement;
+  return true;
+}
 
 track::Request* enter_value_that_is_shared(track::ThreadState& thread, track::SiteStats& stats,
                                            track::SharedValue& value, MPI_Request* variable) {
@@ -59,31 +70,13 @@ track::Request* enter_value_that_is_shared(track::ThreadState& thread, track::Si
                              state::Status::active, state::flag::complete);
   } else {
     track::note(
-        "over 50,000 requests that had completed at once were live: the rest shared their "
-        "handle values, so their details and the sites of their leaks are not exact");
+        "over 50,000 live requests had completed immediately; further ones share handle values, so "
+        "their details and the lines of their leaks may be wrong");
   }
   return &track::enter_shared(thread, stats, list, variable);
 }
 
 }  // namespace
-
-bool stand_in(MPI_Request& handle) {
-  if (stand_ins >= most_stand_ins) return false;
-  auto status = std::make_unique<MPI_Status>();
-  status->MPI_SOURCE = MPI_ANY_SOURCE;
-  status->MPI_TAG = MPI_ANY_TAG;
-  MPI_Request original = handle;
-  MPI_Request replacement = MPI_REQUEST_NULL;
-  if (real.Grequest_start(give_status, drop_status, cancel_nothing, status.get(), &replacement) !=
-      MPI_SUCCESS) {
-    return false;
-  }
-  ++stand_ins;
-  real.Wait(&original, status.release());
-  real.Grequest_complete(replacement);
-  handle = replacement;
-  return true;
-}
 
 track::Request* enter_any(track::SiteStats& stats, MPI_Request* variable, std::uint64_t now) {
   if (*variable == MPI_REQUEST_NULL) {
@@ -102,7 +95,7 @@ track::Request* enter_any(track::SiteStats& stats, MPI_Request* variable, std::u
     request = enter_value_that_is_shared(thread, stats, entry.shared(), variable);
   } else {
     track::make_room(thread, stats);
-    request = &track::enter_own(thread, stats, handle, slot, first_status(*stats.where().called));
+    request = &track::enter_own(thread, stats, handle, slot, first_status(stats.routine()));
   }
   if (request) track::set_start_time(thread, *request, now);
   return request;

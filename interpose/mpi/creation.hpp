@@ -13,16 +13,10 @@ constexpr state::Status first_status(const Routine& creator) {
   return creator.persistent() ? state::Status::inactive : state::Status::active;
 }
 
-// Swaps a request that is complete already for a completed generalized one with the same status,
-// and so with a value of its own. Returns false, with no change, if it cannot.
-bool stand_in(MPI_Request& handle);
-
-// As created(), whatever the value. May put a stand-in into `*variable`.
+// As enter_request(), whatever the value. May put a stand-in into `*variable`.
 track::Request* enter_any(track::SiteStats& stats, MPI_Request* variable, std::uint64_t now);
 
-// After a creating call has succeeded, and its arguments are in the stats. Null if there is no
-// record. The program has not seen the handle yet, so the caller may still fill the record in.
-inline track::Request* created(Scope& scope, MPI_Request* variable) {
+inline track::Request* enter_request(Scope& scope, MPI_Request* variable) {
   track::ThreadState& thread = scope.thread;
   track::SiteStats& stats = scope.stats;
   const std::uint64_t handle = handle_bits(*variable);
@@ -41,6 +35,19 @@ inline track::Request* created(Scope& scope, MPI_Request* variable) {
   }
   if (unlikely(!request)) return enter_any(stats, variable, scope.ended);
   track::set_start_time(thread, *request, scope.ended);
+  return request;
+}
+
+// After a creating call has succeeded, and its arguments are in the stats. Null if there is no
+// record. The program has not seen the handle yet, so the caller may still fill the record in.
+inline track::Request* created(Scope& scope, MPI_Request* variable) {
+  track::Request* request = enter_request(scope, variable);
+  if (scope.usual || likely(!scope.stats.detailed)) return request;
+  if (request && !request->has(state::flag::shared)) {
+    request->own_details = scope.details;
+  } else if (scope.details) {
+    discard(scope.call, *scope.details);
+  }
   return request;
 }
 

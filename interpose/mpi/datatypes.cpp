@@ -3,10 +3,8 @@
 #include "interpose/mpi/objects.hpp"
 
 namespace mpireq::mpi {
-namespace {
 
-// `handle` must be valid.
-const state::Datatype& learn(MPI_Datatype handle) {
+track::DatatypeHandle& learn_datatype(MPI_Datatype handle) {
   std::array<char, MPI_MAX_OBJECT_NAME + 1> name{};
   int length = 0;
   MPI_Count size = 0;
@@ -15,11 +13,15 @@ const state::Datatype& learn(MPI_Datatype handle) {
   return track::register_datatype(handle_bits(handle), name.data(), std::max<MPI_Count>(size, 0));
 }
 
-}  // namespace
+track::DatatypeHandle* record_of(MPI_Datatype handle) {
+  auto* record = track::handle_registry.find<track::DatatypeHandle>(handle_bits(handle));
+  if (record && record->description) return record;
+  return predefined_name(handle).empty() ? nullptr : &learn_datatype(handle);
+}
 
 const state::Datatype* datatype_of(MPI_Datatype handle) {
-  if (const state::Datatype* known = track::find_datatype(handle_bits(handle))) return known;
-  return is_predefined(handle) ? &learn(handle) : nullptr;
+  const track::DatatypeHandle* record = record_of(handle);
+  return record ? record->description.load() : nullptr;
 }
 
 TypeEnvelope envelope_of(MPI_Datatype valid) {
@@ -36,40 +38,10 @@ TypeEnvelope envelope_of(MPI_Datatype valid) {
   return {combiner, sizes[0], sizes[1], 0, sizes[2]};
 }
 
-int reference_datatypes(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
-                        Forward forward) {
-  const int result = forward();
-  const auto reference = [](MPI_Datatype handle) {
-    if (is_predefined(handle)) return;
-    if (track::find_datatype(handle_bits(handle))) track::reference_datatype(handle_bits(handle));
-    learn(handle);
-  };
-  guarded([&] {
-    if (result != MPI_SUCCESS) return;
-    for (const MPI_Datatype* handle : {arguments.made, arguments.second}) {
-      if (handle) reference(*handle);
-    }
-    if (!arguments.parts) return;
-    std::ranges::for_each(std::span(arguments.parts, envelope_of(arguments.whole).types),
-                          reference);
-  });
-  return result;
-}
-
-int learn_datatype(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
-                   Forward forward) {
-  const int result = forward();
-  if (result == MPI_SUCCESS) {
-    guarded([&] { learn(arguments.made ? *arguments.made : arguments.named); });
-  }
-  return result;
-}
-
-int free_datatype(const Routine& /*routine*/, Caller /*caller*/, TypeChange arguments,
-                  Forward forward) {
-  // Before the call: afterwards another thread may have the same handle for a new type.
-  if (arguments.made) track::release_datatype(handle_bits(*arguments.made));
-  return forward();
+void reference_datatype(MPI_Datatype handle) {
+  if (!predefined_name(handle).empty()) return;
+  if (track::DatatypeHandle* known = record_of(handle)) ++known->further_references;
+  learn_datatype(handle);
 }
 
 }  // namespace mpireq::mpi

@@ -34,20 +34,16 @@ std::string ask_text(int error_class) {
   return std::string(text.substr(0, text.find_last_not_of(" \n") + 1));
 }
 
-// Open MPI ends the job if it is asked about a class that it does not have yet.
-bool is_in_every_library(int error_class) {
-#ifdef OPEN_MPI
-  return error_class <= MPI_ERR_WIN || error_class == MPI_ERR_RMA_RANGE;
-#else
-  return error_class > 0;
-#endif
+bool may_ask_about(int error_class) {
+  return !runtime::mpi_behaviour.refuses_new_error_classes || error_class <= MPI_ERR_WIN ||
+         error_class == MPI_ERR_RMA_RANGE;
 }
 
 }  // namespace
 
 void learn_error_classes() {
   for (const auto& [number, name] : error_classes) {
-    error_texts.push_back(is_in_every_library(number) ? ask_text(number) : "");
+    error_texts.push_back(may_ask_about(number) ? ask_text(number) : "");
   }
   texts_fit = ask_text(MPI_ERR_TRUNCATE).find("truncat") != std::string::npos;
 }

@@ -9,8 +9,7 @@ namespace {
 constinit thread_local std::uint64_t call_with_only_failures = 0;
 
 const track::Request* active_request(const track::Call& call, int index) {
-  const bool inside = index >= 0 && static_cast<std::size_t>(index) < call.awaited_count;
-  const track::Request* request = inside ? call.awaited_request(index) : nullptr;
+  const track::Request* request = call.awaited_request(index);
   return request && request->active() ? request : nullptr;
 }
 
@@ -41,8 +40,8 @@ std::vector<FailedRequest> by_null_handles(const track::Call& call, int error_cl
   return ended;
 }
 
-// Up to version 4.0, MPICH's MPI_Waitall ends its requests in order, and stops after the one that
-// failed. That shows if the next is left as it was, which a persistent one always is.
+// That MPI_Waitall has stopped after a failed request shows if the next is left as it was, which a
+// persistent one always is.
 std::vector<FailedRequest> last_before_stop(const track::Call& call, int error_class) {
   const auto ended = by_null_handles(call, error_class);
   if (ended.empty()) return {};
@@ -61,7 +60,7 @@ std::vector<FailedRequest> last_before_stop(const track::Call& call, int error_c
 }  // namespace
 
 std::vector<FailedRequest> failed_requests(const track::Call& call, int error_class) {
-  const track::Routine& routine = *call.site_stats().where().called;
+  const track::Routine& routine = call.routine();
   const track::CompletionOutputs& outputs = call.outputs;
   if (!routine.is(state::trait::completes) || call.awaited_count == 0 || !outputs.handles)
     return {};
@@ -77,13 +76,14 @@ std::vector<FailedRequest> failed_requests(const track::Call& call, int error_cl
                    : by_null_handles(call, error_class);
   }
   if (!in_statuses) return {};
-  const bool stops_at_failure =
-      built_on_mpich() && routine.is(state::trait::blocks) && !routine.is(state::trait::any_of);
+  const bool stops_at_failure = runtime::mpi_behaviour.stops_at_failed_request &&
+                                routine.is(state::trait::blocks) &&
+                                !routine.is(state::trait::any_of);
   return stops_at_failure ? last_before_stop(call, error_class) : std::vector<FailedRequest>();
 }
 
 void before_failed_requests_end(track::Call& call) {
-  const track::Routine& routine = *call.site_stats().where().called;
+  const track::Routine& routine = call.routine();
   if (!routine.is(state::trait::completes) || call.awaited_count < 2) return;
   call.timing = {};
   sweep_nulled(call, call.cache(call.awaited_count),

@@ -26,7 +26,8 @@ int abort_hook(void* communicator, int code) {
   const auto is_error_handler = [](std::uintptr_t address) {
     Dl_info info{};
     dladdr(reinterpret_cast<const void*>(address - 1), &info);
-    return info.dli_sname && std::string_view(info.dli_sname).starts_with("ompi_mpi_errors_");
+    return info.dli_sname &&
+           std::string_view(info.dli_sname).starts_with(runtime::fatal_handler_prefix);
   };
   guarded([&] {
     if (track::any_caller(8, is_error_handler)) call_is_fatal(code);
@@ -43,7 +44,6 @@ int failed_requests_hook(int count, void* requests, const char* message) {
   return library_fail_requests(count, requests, message);
 }
 
-// MPICH and its derivatives print "Fatal error in ROUTINE: CLASS, ..." as one string.
 void read_printed(FILE* stream, const char* text) {
   const char* start = stream == stderr && text ? std::strstr(text, "Fatal error in ") : nullptr;
   const char* colon = start ? std::strstr(start, ": ") : nullptr;
@@ -93,14 +93,14 @@ void watch_for_fatal_errors() {
       original = reinterpret_cast<decltype(listener)>(as_library_sees(import.name.data()));
       if (original) library->redirect(import, reinterpret_cast<void*>(listener));
     };
-    if (import.name == "ompi_mpi_abort") redirect(library_abort, abort_hook);
-    if (import.name == "ompi_errhandler_request_invoke") {
+    if (import.name == runtime::abort_function) redirect(library_abort, abort_hook);
+    if (import.name == runtime::failed_requests_function) {
       redirect(library_fail_requests, failed_requests_hook);
     }
     const auto listen = [&](std::string_view name, auto* listener) {
       if (import.name == name) library->redirect(import, reinterpret_cast<void*>(listener));
     };
-    if (!built_on_mpich()) return;
+    if (!runtime::mpi_behaviour.prints_fatal_errors) return;
     listen("fputs", fputs_hook);
     listen("fprintf", fprintf_hook);
     listen("__fprintf_chk", checked_fprintf_hook);

@@ -1,46 +1,25 @@
-// The shape of every wrapper: look, call MPI with the same arguments, look again, return the same.
+// The shape of every handler: look, call MPI with the same arguments, look again, return the same.
 #pragma once
 
-#include <exception>
-#include <optional>
-
+#include "interpose/mpi/arguments.hpp"
 #include "interpose/mpi/errors.hpp"
-#include "interpose/mpi/library.hpp"
 #include "interpose/mpi/routing.hpp"
+#include "interpose/track/faults.hpp"
 #include "interpose/track/scope.hpp"
 
 namespace mpireq::mpi {
 
 namespace trait = state::trait;
+using track::Action;
 using track::Caller;
+using track::guarded;
 using track::handle_bits;
 using track::Routine;
 using track::Scope;
 
 // The call to MPI, for handlers that are not inlined into their wrappers.
-class Forward {
- public:
-  template <class Function>
-  Forward(const Function& function)  // NOLINT(google-explicit-constructor)
-      : function_(&function),
-        call_([](const void* it) -> int { return (*static_cast<const Function*>(it))(); }) {}
-  int operator()() const { return call_(function_); }
-
- private:
-  const void* function_;
-  int (*call_)(const void*);
-};
-
-// Only the tool's own code is guarded: an exception from one of the program's callbacks, or the
-// unwinding of a cancelled thread, passes through.
-template <class Work>
-void guarded(Work work) {
-  try {
-    work();
-  } catch (const std::exception& error) {
-    give_up(error);
-  }
-}
+using Forward = runtime::FunctionRef<int>;
+using ForwardRequests = runtime::FunctionRef<int, MPI_Request*>;
 
 // Returns call(). If an exception leaves it instead, as from an error handler, runs unwound().
 template <class Call, class Unwound>
@@ -57,12 +36,6 @@ int call_or(Call call, Unwound unwound) {
   return result;
 }
 
-// A wrapper returns through this, since its frame must outlast a call that it hands on.
-inline int keeping_frame(int result) {
-  asm volatile("" : "+r"(result));
-  return result;
-}
-
 // Without stats after a fault.
 template <class From>
 track::CallContext guarded_context(const Routine& routine, From from) {
@@ -70,32 +43,78 @@ track::CallContext guarded_context(const Routine& routine, From from) {
   guarded([&] { context = track::any_context(routine, from); });
   return context;
 }
+
+// Under --check, the routines that take requests come here even while nothing is tracked.
 [[gnu::noinline, gnu::flatten]] inline track::CallContext enter(const Routine& routine,
                                                                 Caller caller) {
+  if (routine.is(trait::takes_requests) && current_routing != Routed::everything) return {};
   return guarded_context(routine, caller);
 }
+
 inline track::CallContext enter(const Routine& routine, track::SlowCall call) {
   return guarded_context(routine, call);
 }
+
 inline track::FastCallContext enter(const Routine& /*routine*/, track::FastCallContext context) {
   return context;
 }
 
-// Calls before(scope), forward() and after(scope, result). `From` is what enter() takes.
-template <class From, class Before, class Call, class After>
-int intercept_any_result(const Routine& routine, From from, Before before, Call forward,
-                         After after) {
+// For a site that is `detailed`: calls MPI, with the events of details.cpp around that. Gives the
+// Details of the request that the call has made, if any.
+template <class Arguments>
+int forward_with_events(track::Call& call, const Arguments& arguments, Forward forward,
+                        track::Details*& made);
+int forward_with_events(track::Call& call, const Requests& arguments, ForwardRequests forward,
+                        track::Details*& made);
+
+// The request's handle is no more, or the request cannot be told from others.
+void discard(const track::Call& call, track::Details& details);
+
+// Puts MPI's own handles in the place of tokens, for good. It needs no lock and no memory.
+void remove_tokens(std::span<MPI_Request> handles);
+
+// Calls before(scope), MPI and after(scope, result). `From` is what enter() takes: a Caller from
+// the general wrapper, or what the wrappers of a hot routine have found. Only the first serves
+// --check.
+template <class From, class Arguments, class Call, class Before, class After>
+int intercept_any_result(const Routine& routine, From from, const Arguments& arguments,
+                         Call forward, Before before, After after) {
+  constexpr bool general = std::same_as<From, Caller>;
+  constexpr bool takes_requests = std::same_as<Arguments, Requests>;
+  MPI_Request* handles = nullptr;
+  if constexpr (takes_requests) handles = arguments.handles;
+  const auto as_given = [&] {
+    if constexpr (takes_requests) {
+      return forward(handles);
+    } else {
+      return forward();
+    }
+  };
+  const auto untracked = [&] {
+    if constexpr (general && takes_requests) remove_tokens({handles, arguments.size()});
+    return as_given();
+  };
+
   const auto context = enter(routine, from);
-  if (!context.stats) return forward();
+  if (!context.stats) return untracked();
   Scope scope(routine, context);
   try {
     before(scope);
   } catch (const std::exception& error) {
-    give_up(error);
-    return forward();
+    track::give_up(error);
+    return untracked();
   }
   scope.begin();
-  const int result = call_or(forward, [call = &scope.call] { call_abandoned(*call); });
+  const auto call_mpi = [&] {
+    if constexpr (general) {
+      if (unlikely(scope.stats.detailed)) {
+        return forward_with_events(scope.call, arguments, forward, scope.details);
+      }
+    }
+    return as_given();
+  };
+  const int result =
+      call_or(call_mpi, [call = &scope.call, handles] { call_unwound(*call, handles); });
   scope.end();
   guarded([&] { after(scope, result); });
   scope.count_progress();
@@ -103,15 +122,17 @@ int intercept_any_result(const Routine& routine, From from, Before before, Call 
 }
 
 // The same, with succeeded(scope) only if MPI did not refuse the call.
-template <class From, class Before, class Call, class Succeeded>
-int intercept(const Routine& routine, From from, Before before, Call forward, Succeeded succeeded) {
-  return intercept_any_result(routine, from, before, forward, [&](Scope& scope, int result) {
+template <class From, class Arguments, class Call, class Before, class Succeeded>
+int intercept(const Routine& routine, From from, const Arguments& arguments, Call forward,
+              Before before, Succeeded succeeded) {
+  const auto after = [&](Scope& scope, int result) {
     if (result == MPI_SUCCESS) [[likely]] {
       succeeded(scope);
     } else {
       call_failed(scope.call, result);
     }
-  });
+  };
+  return intercept_any_result(routine, from, arguments, forward, before, after);
 }
 
 }  // namespace mpireq::mpi

@@ -21,14 +21,13 @@ int deleted(MPI_Comm /*from*/, int /*key*/, void* /*value*/, void* /*state*/) {
 
 }  // namespace
 
-// MPI_Finalize deletes attributes in the reverse order of their setting, so these go last. Only
-// MPICH can still communicate when it comes to those of MPI_COMM_WORLD.
+// MPI_Finalize deletes attributes in the reverse order of their setting, so these go last.
 void watch_for_last_callback() {
   int key = 0;
   if (real.Comm_create_keyval(copy_nothing, deleted, &key, nullptr) != MPI_SUCCESS) return;
-  attributes_left = built_on_mpich() ? 2 : 1;
+  attributes_left = runtime::mpi_behaviour.deletes_world_attributes_early ? 2 : 1;
   real.Comm_set_attr(MPI_COMM_SELF, key, nullptr);
-  if (built_on_mpich()) real.Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
+  if (attributes_left == 2) real.Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
   real.Comm_free_keyval(&key);
 }
 

@@ -25,7 +25,6 @@ constexpr Symbol symbols[] = {
 };
 
 void* library = nullptr;
-bool mpich = false;
 
 }  // namespace
 
@@ -46,27 +45,39 @@ bool load_library(const front::Front& front) {
   direct = real;
   track::mpi_library_address = reinterpret_cast<const void*>(real.Get_version);
 #ifdef OPEN_MPI
-  const bool handles_are_objects = true;
+  runtime::mpi_behaviour = runtime::open_mpi;
 #else
-  mpich = sizeof(MPI_Request) == sizeof(int) || std::strstr(front.library_version, "MPICH");
-  const bool handles_are_objects = mpich && std::is_pointer_v<MPI_Request>;
+  if (sizeof(MPI_Request) == sizeof(int) || std::strstr(front.library_version, "MPICH")) {
+    runtime::mpi_behaviour = runtime::mpich;
+  }
 #endif
-  // Neither library's request objects are smaller than 128 bytes.
-  track::handle_table.set_shift(handles_are_objects ? 7 : 0);
+  const bool large = std::is_pointer_v<MPI_Request> && runtime::mpi_behaviour.has_large_requests;
+  track::handle_table.set_shift(large ? 7 : 0);
   return real.Wait && MPI_REQUEST_NULL;
 }
 
-bool built_on_mpich() { return mpich; }
+MPI_Request request_from_fortran(int handle) {
+#if defined(OPEN_MPI)
+  return real.Request_f2c(handle);
+#elif defined(MPI_ABI_VERSION) && !defined(MPICH_VERSION)
+  return real.Request_fromint(handle);
+#else
+  return handle;
+#endif
+}
 
-bool is_predefined(MPI_Datatype handle) {
-  static const MPI_Datatype all[] = {
+std::string_view predefined_name(MPI_Datatype handle) {
+  using Named = std::pair<MPI_Datatype, std::string_view>;
+  static const Named all[] = {
 #define ROUTINE(member, name)
 #define OBJECT(name)
-#define DATATYPE(name) name,
+#define DATATYPE(name) {name, #name},
 #include "library_contents.inc"
   };
   // A type that this library lacks is one or the other of these.
-  return handle && handle != MPI_DATATYPE_NULL && std::ranges::find(all, handle) != std::end(all);
+  if (!handle || handle == MPI_DATATYPE_NULL) return "";
+  const Named* found = std::ranges::find(all, handle, &Named::first);
+  return found == std::end(all) ? "" : found->second;
 }
 
 }  // namespace mpireq::mpi

@@ -10,6 +10,7 @@
 #include <cstdint>
 
 #include "interpose/front/interface.hpp"
+#include "interpose/runtime/mpi_libraries.hpp"
 #include "library_features.hpp"
 
 namespace mpireq::mpi {
@@ -24,7 +25,7 @@ struct Library {
 
 inline Library real;
 
-// The same, past any other tool and --check: for calls that are nobody's business but ours.
+// The same, but never through another tool: for calls that only we should see.
 inline Library direct;
 
 // Returns false if this is not the library that the back end was built for.
@@ -36,10 +37,24 @@ void* as_library_sees(const char* name);
 // A routine that the library may have although this back end's mpi.h lacks it, or the reverse.
 void* find_routine(const char* name);
 
-bool is_predefined(MPI_Datatype handle);
+// The standard's name. Empty for any other handle.
+std::string_view predefined_name(MPI_Datatype handle);
 
-// Under its own ABI or the standard one.
-bool built_on_mpich();
+// Where handles are addresses, this needs MPI to be open.
+MPI_Request request_from_fortran(int handle);
+
+// Where Fortran's integers are wider, Open MPI's bindings pass copies, which it frees unseen.
+#ifdef OPEN_MPI
+inline constexpr bool bindings_copy_arrays = sizeof(MPI_Fint) != sizeof(int);
+#else
+inline constexpr bool bindings_copy_arrays = false;
+#endif
+
+#if MPIREQ_HAS_SESSIONS
+using Session = MPI_Session;
+#else
+using Session = void*;
+#endif
 
 }  // namespace mpireq::mpi
 

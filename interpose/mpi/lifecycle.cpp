@@ -1,4 +1,4 @@
-#include "interpose/mpi/lifecycle.hpp"
+// The start and the end of tracking, and MPI_Pcontrol.
 
 #include <unistd.h>
 
@@ -6,19 +6,21 @@
 #include <mutex>
 #include <utility>
 
-#include "interpose/check_mode/layer.hpp"
-#include "interpose/checks/growth.hpp"
-#include "interpose/checks/no_finalize.hpp"
-#include "interpose/checks/watchdog.hpp"
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/fatal_errors.hpp"
+#include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/query.hpp"
+#include "interpose/mpi/subscribers.hpp"
+#include "interpose/mpi/tokens.hpp"
+#include "interpose/mpi/world.hpp"
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
+#include "interpose/track/exit.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/watchdog.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -66,12 +68,13 @@ void open_state(bool by_session) {
     route(Routed::nothing);
   });
   track::open_rank(ask_identity(by_session));
-  track::on_new_peak = checks::check_growth;
-  if (runtime::options().check || program_asks_for_details()) identity_wanted = true;
+  if (track::checking || program_asks_for_details()) identity_wanted = true;
   mark_unseen_calls(*loaded_by);
   learn_error_classes();
   watch_for_fatal_errors();
-  if (runtime::options().check) check_mode::install(*loaded_by);
+  if (!track::checking) return;
+  start_tokens(takes_every_handle(*loaded_by) && !track::misses_completions());
+  MessageRecorder::open_log();
 }
 
 void start_tracking(Start& start) {
@@ -89,8 +92,8 @@ void start_tracking(Start& start) {
   if (was_open) return;
   header->end = End::running;
   header->finalizing = 0;
-  checks::remember_start(start.routine, start.caller);
-  checks::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
+  publish(event::MpiStarted{start.routine, start.caller});
+  track::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
   route(Routed::everything);
 }
 
@@ -109,7 +112,7 @@ void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   const std::lock_guard lock(mutex);
   if (world_is_open() || reported) return;
   route(Routed::lifecycle);
-  checks::stop_watchdog();
+  track::stop_watchdog();
   track::leave_out_of_times(shutdown_ticks);
   track::update_times();
   header->end = End::finalized;
@@ -131,22 +134,13 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
   if (header->end == End::running) {
     guarded([] {
       mark_unseen_calls(*loaded_by);
-      header->end_forced = !checks::check_exit(!is_initialized());
+      header->end_forced = !track::examine_exit(!is_initialized());
     });
     header->end = End::exit_called;
   }
   track::update_times();
-  checks::save_state_now();
+  track::save_state_now();
   on_exit(after_all_destructors, nullptr);
-}
-
-void before_longjmp() {
-  if (!track::this_thread_state || track::this_thread_state->first_call->busy == 0) return;
-  for (const track::Call* call = track::this_thread_state->first_call; call; call = call->next()) {
-    if (call->under_way()) guarded([&] { call_abandoned(*call); });
-  }
-  track::this_thread_state->notice_jump();
-  check_mode::JumpListener::notify_all();
 }
 
 }  // namespace
@@ -155,13 +149,13 @@ bool start_within_init() {
   int initialized = 0;
   if (current_start) direct.Initialized(&initialized);
   if (initialized) guarded([] { start_tracking(*current_start); });
-  return initialized && !gave_up;
+  return initialized && !track::gave_up;
 }
 
-int initialize(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward) {
-  Start start{routine, caller, arguments.session};
+int initialize(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
+  Start start{routine, caller, arguments.session_variable};
   const bool tool_beneath = real.Init != direct.Init || real.Init_thread != direct.Init_thread;
-  const bool listens = tool_beneath && !header && !arguments.session;
+  const bool listens = tool_beneath && !header && !arguments.session_variable;
   if (listens) {
     current_start = &start;
     route(Routed::communicators);
@@ -172,56 +166,55 @@ int initialize(const Routine& routine, Caller caller, Lifecycle arguments, Forwa
   return result;
 }
 
-int finalize(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward) {
+int finalize(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
   if (!header || reported) return forward();
   // Attribute destructors may still make requests within the call, so the report comes after it.
-  const Session session = arguments.session ? *arguments.session : Session{};
-  const Session* closing = arguments.session ? &session : nullptr;
+  const Session session = arguments.session_variable ? *arguments.session_variable : Session{};
+  const Session* closing = arguments.session_variable ? &session : nullptr;
   std::uint64_t calls_before = 0;
   std::uint64_t shutdown_ticks = 0;
   const auto succeeded = [&](Scope& scope) {
     world_closed(closing);
     // MPI's own shutdown would top the profile of any short run. If the program did no work in it,
     // the run ends where it began.
-    if (arguments.session || world_is_open() || scope.thread.calls != calls_before + 1) return;
+    if (arguments.session_variable || world_is_open() || scope.thread.calls != calls_before + 1)
+      return;
     shutdown_ticks = scope.ticks;
     scope.profile = {.calls = scope.profile.calls};
   };
+  guarded([] { drop_spent_tokens(true); });
   const int result = intercept(
-      routine, caller, [&](Scope& scope) { calls_before = scope.thread.calls; }, forward,
+      routine, caller, arguments, forward, [&](Scope& scope) { calls_before = scope.thread.calls; },
       succeeded);
+  guarded([] { drop_spent_tokens(false); });         // those that callbacks ended
   if (result == MPI_SUCCESS) world_closed(closing);  // also after a fault of ours
-  guarded([&] { stop_tracking(!arguments.session, shutdown_ticks); });
+  guarded([&] { stop_tracking(!arguments.session_variable, shutdown_ticks); });
   return result;
 }
 
-int abort_job(const Routine& routine, Caller caller, Lifecycle arguments, Forward forward) {
+int abort_job(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
   const auto before = [&](Scope&) {
     track::update_times();
     header->end_code = arguments.code;
-    header->end_forced = checks::is_handling_signal();
+    header->end_forced = track::is_handling_signal();
     header->end = End::abort_called;
   };
   const auto save_and_forward = [&] {
-    checks::save_state_now();
+    track::save_state_now();
     guarded(track::say_unsaved_findings);
     return forward();
   };
-  return intercept(routine, caller, before, save_and_forward, [](Scope&) {});
+  return intercept(routine, caller, arguments, save_and_forward, before, [](Scope&) {});
 }
 
 // The levels are mpiP's.
-int control_profile(const Routine& /*routine*/, Caller /*caller*/, Lifecycle arguments,
-                    Forward forward) {
-  guarded([&] {
-    if (arguments.code == 0 || arguments.code == 1) track::pause_profile(arguments.code == 0);
-    if (arguments.code == 2) track::reset_profile();
-    if (arguments.code == 3 || arguments.code == 4) {
-      track::update_times();
-      track::write_snapshot();
-    }
-  });
-  return forward();
+void ProfileControl::on(const event::Before<calls::Pcontrol>& call) {
+  if (call.level == 0 || call.level == 1) track::pause_profile(call.level == 0);
+  if (call.level == 2) track::reset_profile();
+  if (call.level == 3 || call.level == 4) {
+    track::update_times();
+    track::write_snapshot();
+  }
 }
 
 extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back_end(
@@ -230,7 +223,8 @@ extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back
                                            before_unwrapped_call};
   try {
     runtime::notice_checkers();
-    if (std::string_view(front.version) != MPIREQ_VERSION_STRING || !load_library(front)) {
+    if (std::string_view(front.version) != MPIREQ_VERSION_STRING ||
+        front.count != std::size(format::routines) || !load_library(front)) {
       return nullptr;
     }
     loaded_by = &front;

@@ -32,28 +32,27 @@ void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::s
 
 int partitioned(const Routine& routine, Caller caller, const Message& arguments, Forward forward) {
   const auto before = [&](Scope& scope) {
-    Part whole = arguments.part;
+    Part whole = arguments.first(routine);
     whole.count *= arguments.partitions;
     describe(scope, 0, whole, arguments.communicator);
   };
-  return intercept(routine, caller, before, forward, [&](Scope& scope) {
+  return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     track::Request* request = posted(scope, arguments.request);
     if (!request) return;
     request->extra[0] = arguments.partitions;
     request->extra[1] = 0;
-    request->ready = new std::atomic<std::uint64_t>[arguments.partitions / 64 + 1]();
   });
 }
 
 int exchange(const Routine& routine, Caller caller, const Message& arguments, Forward forward) {
   const auto before = [&](Scope& scope) {
-    const bool same_send = describe(scope, 0, arguments.part, arguments.communicator);
-    const bool same_receive = describe(scope, 1, arguments.reply, arguments.communicator);
+    const bool same_send = describe(scope, 0, arguments.send, arguments.communicator);
+    const bool same_receive = describe(scope, 1, arguments.receive, arguments.communicator);
     if (same_send && same_receive) scope.profile.repeats += 1;
     count_traffic(*scope.stats.cached[0].traffic, true, scope.stats.last[0].bytes);
     count_traffic(*scope.stats.cached[1].traffic, false, 0);
   };
-  return intercept(routine, caller, before, forward, [&](Scope& scope) {
+  return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     const state::Envelope& reply = scope.stats.last[1];
     track::count_bytes(scope.profile, reply.bytes);
     if (track::Request* request = posted(scope, arguments.request)) {
@@ -65,23 +64,23 @@ int exchange(const Routine& routine, Caller caller, const Message& arguments, Fo
 
 int probe(const Routine& routine, Caller caller, const Message& arguments, Forward forward) {
   return intercept(
-      routine, caller,
-      [&](Scope& scope) { describe(scope, 0, arguments.part, arguments.communicator); }, forward,
+      routine, caller, arguments, forward,
+      [&](Scope& scope) { describe(scope, 0, arguments.receive, arguments.communicator); },
       [&](Scope& scope) {
         if (arguments.flag && !*arguments.flag) return scope.found_nothing();
         // A matched probe takes the message, as a receive does.
-        if (arguments.matched) count_traffic(*scope.stats.cached[0].traffic, false, 0);
+        if (arguments.message) count_traffic(*scope.stats.cached[0].traffic, false, 0);
       });
 }
 
 int matched_receive(const Routine& routine, Caller caller, const Message& arguments,
                     Forward forward) {
   const auto before = [&](Scope& scope) {
-    const state::Datatype* datatype = datatype_of(arguments.part.type);
+    const state::Datatype* datatype = datatype_of(arguments.receive.type);
     scope.stats.last[0] = {.datatype = datatype ? datatype->serial : 0,
-                           .bytes = datatype ? arguments.part.count * datatype->size : 0};
+                           .bytes = datatype ? arguments.receive.count * datatype->size : 0};
   };
-  return intercept(routine, caller, before, forward,
+  return intercept(routine, caller, arguments, forward, before,
                    [&](Scope& scope) { posted(scope, arguments.request); });
 }
 

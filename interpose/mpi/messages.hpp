@@ -8,24 +8,6 @@
 
 namespace mpireq::mpi {
 
-struct Part {
-  const void* buffer = nullptr;
-  MPI_Count count = 0;
-  MPI_Datatype type{};
-  int peer = 0;
-  int tag = 0;
-};
-
-struct Message {
-  Part part;
-  Part reply;  // the receive of a send-receive
-  MPI_Comm communicator{};
-  int partitions = 0;
-  int* flag = nullptr;
-  MPI_Message* matched = nullptr;
-  MPI_Request* request = nullptr;
-};
-
 void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::size_t side,
                      MPI_Comm communicator, MPI_Datatype type, int peer);
 
@@ -37,8 +19,9 @@ inline bool knows_handles(const track::ArgumentCache& cached, const Part& part,
          likely(cached.datatype_handle == handle_bits(part.type));
 }
 
-inline bool takes_fast_path(const track::CallContext& context, const Message& arguments) {
-  return knows_handles(context.stats->cached[0], arguments.part, arguments.communicator);
+inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
+                            const Message& arguments) {
+  return knows_handles(context.stats->cached[0], arguments.first(routine), arguments.communicator);
 }
 
 // Records one direction's arguments in the site's stats. Returns whether they repeat the last.
@@ -70,19 +53,19 @@ inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
 template <class From, class Call>
 int message(const Routine& routine, From from, const Message& arguments, Call forward) {
   const auto before = [&](Scope& scope) {
-    if (describe(scope, 0, arguments.part, arguments.communicator)) scope.profile.repeats += 1;
+    if (describe(scope, 0, arguments.first(routine), arguments.communicator)) {
+      scope.profile.repeats += 1;
+    }
     if (routine.persistent()) return;
     const std::uint64_t bytes = scope.stats.last[0].bytes;
     track::count_bytes(scope.profile, bytes, scope.stats.cached[0].size_class);
     count_traffic(*scope.stats.cached[0].traffic, routine.is(trait::sends), bytes);
   };
-  return intercept(routine, from, before, forward, [&](Scope& scope) {
+  return intercept(routine, from, arguments, forward, before, [&](Scope& scope) {
     if (routine.kind != 0) created(scope, arguments.request);
   });
 }
 
-int partitioned(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
-int exchange(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
 int probe(const Routine& routine, Caller caller, const Message& arguments, Forward forward);
 int matched_receive(const Routine& routine, Caller caller, const Message& arguments,
                     Forward forward);

@@ -1,6 +1,5 @@
-#include "interpose/mpi/operations.hpp"
-
 #include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/shared_handles.hpp"
 
@@ -17,14 +16,14 @@ int operation(const Routine& routine, Caller caller, const Operation& arguments,
     state::Envelope& envelope = scope.stats.last[0];
     if (arguments.target) envelope.peer = plain_peer(*arguments.target);
     scope.stats.cached[0].peer = arguments.target.value_or(0);
-    // With MPI_NO_OP the origin's arguments mean nothing.
-    const Data& data = arguments.reduction == MPI_NO_OP ? arguments.result : arguments.data;
-    if (const state::Datatype* datatype = data.type ? datatype_of(*data.type) : nullptr) {
+    const Part& data =
+        arguments.is_significant(arguments.send) ? arguments.send : arguments.receive;
+    if (const state::Datatype* datatype = data.type ? datatype_of(data.type) : nullptr) {
       envelope.datatype = datatype->serial;
       envelope.bytes = std::max<MPI_Count>(data.count, 0) * datatype->size;
     }
   };
-  return intercept(routine, caller, before, forward, [&](Scope& scope) {
+  return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     if (arguments.flag && !*arguments.flag) scope.found_nothing();
     if (routine.kind == MPIREQ_KIND_RMA) learn_shared_one_sided_handles(*arguments.window);
     posted(scope, arguments.request);

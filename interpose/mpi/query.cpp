@@ -11,13 +11,8 @@ namespace mpireq::mpi {
 namespace {
 
 std::uint64_t from_fortran(int handle) {
-#if defined(OPEN_MPI)
-  return world_is_open() ? handle_bits(real.Request_f2c(handle)) : 0;
-#elif defined(MPI_ABI_VERSION) && !defined(MPICH_VERSION)
-  return world_is_open() ? handle_bits(real.Request_fromint(handle)) : 0;
-#else
-  return handle_bits(handle);
-#endif
+  const bool can_convert = !std::is_pointer_v<MPI_Request> || world_is_open();
+  return can_convert ? handle_bits(request_from_fortran(handle)) : 0;
 }
 
 int as_passed(std::int32_t value, int wildcard) {
@@ -50,7 +45,7 @@ void describe(const track::SharedValue& value, mpireq_info& info) {
 }  // namespace
 
 int query(std::uint64_t handle, int how, mpireq_info* info) {
-  if (gave_up) return MPIREQ_ERR_NOT_LOADED;
+  if (track::gave_up) return MPIREQ_ERR_NOT_LOADED;
   if (how & MPIREQ_QUERY_FORTRAN) handle = from_fortran(static_cast<int>(handle));
   info->peer = info->tag = MPI_UNDEFINED;
 

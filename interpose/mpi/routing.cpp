@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "interpose/mpi/intercept.hpp"
@@ -25,10 +24,8 @@ using front::standard;
 
 struct Route {
   std::atomic<void*>* jump;
-  void* wrapper;
+  const Binding* binding;
   void* past;
-  Routed from;
-  void** real;
 };
 
 auto&& routes = runtime::NeverDestroyed<std::vector<Route>>().value;
@@ -39,8 +36,16 @@ bool is_other_tool(const Tool* tool, std::string_view routine) {
   return tool && !tool->image.name().empty() && !tool->imports.contains(routine);
 }
 
-bool ends_requests(std::string_view profiling_name) {
-  return std::ranges::count(routines_that_end_requests, profiling_name) != 0;
+// Or shows the program that their buffers are free.
+bool may_end_requests(const Routine& routine) {
+  return routine.is(trait::takes_requests | trait::flushes);
+}
+
+Routed first_stage_of(const Routine& routine) {
+  // The program may hold tokens for ever.
+  if (track::checking && routine.is(trait::takes_requests)) return Routed::nothing;
+  if (routine.is(trait::lifecycle)) return Routed::lifecycle;
+  return routine.action >= Action::copy ? Routed::communicators : Routed::everything;
 }
 
 // By either name, and by any file but MPI's own.
@@ -54,10 +59,10 @@ bool is_imported(std::string_view profiling_name) {
 void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* const* next,
                    Tools& tools) {
   const auto take = [&](front::Name name) {
-    routes.push_back({&jumps[name], binding.wrapper, next[name], binding.from, binding.real});
+    routes.push_back({&jumps[name], &binding, next[name]});
     *binding.real = next[name];
   };
-  const char* routine = binding.name + 1;
+  const char* routine = binding.routine->name;
   const Tool* before = tools.at(dlsym(RTLD_DEFAULT, routine));
   const Tool* after = tools.at(next[standard]);
   const auto goes_first = [&](const Tool* tool, void* definition) {
@@ -83,15 +88,11 @@ void prepare_route(const Binding& binding, std::atomic<void*>* jumps, void* cons
 }  // namespace
 
 void prepare_routes(const front::Front& front) {
-  std::unordered_map<std::string_view, std::size_t> index_of;
-  for (std::size_t routine = 0; routine < front.count; ++routine) {
-    index_of[front.names[routine]] = routine;
-  }
   Tools tools(front);
   for (const Binding& binding : bindings) {
-    const std::size_t routine = index_of.at(binding.name);
-    if (!front.next[routine][profiling]) continue;
-    prepare_route(binding, front.jumps[routine], front.next[routine], tools);
+    if (!binding.routine || !front.next[binding.routine->number][profiling]) continue;
+    const std::size_t number = binding.routine->number;
+    prepare_route(binding, front.jumps[number], front.next[number], tools);
   }
   track::profiling_caller = front.profiling_caller;
 }
@@ -99,9 +100,10 @@ void prepare_routes(const front::Front& front) {
 void mark_unseen_calls(const front::Front& front) {
   if (!bypassing_tool.empty()) {
     track::mark_incomplete(fmt::format(
-        "{} may call MPI past mpireq; put libmpireq.so before it in LD_PRELOAD", bypassing_tool));
+        "{} may call MPI directly and bypass mpireq; put libmpireq.so before it in LD_PRELOAD",
+        bypassing_tool));
   }
-  for (const char* name : unwrapped_routines) {
+  for (const char* name : unknown_routines) {
     if (!dlsym(front.library, name) || !is_imported(name)) continue;
     track::mark_incomplete(
         fmt::format("the program may call {}, which mpireq does not know", name + 1));
@@ -109,11 +111,12 @@ void mark_unseen_calls(const front::Front& front) {
   dlerror();
 }
 
-void before_unwrapped_call(const char* name) {
+void before_unwrapped_call(std::size_t number, const char* name) {
+  const Routine& routine = format::routines[number];
   const runtime::ErrnoAndCancelGuard guard;
   guarded([&] {
-    const bool has_wrapper = std::ranges::any_of(
-        bindings, [&](const Binding& binding) { return std::string_view(name) == binding.name; });
+    // By its profiling name, after another tool that we go before.
+    const bool has_wrapper = std::ranges::count(bindings, &routine, &Binding::routine) != 0;
     const auto text =
         has_wrapper
             ? fmt::format("{} was called past mpireq, to make room for another tool", name)
@@ -121,42 +124,37 @@ void before_unwrapped_call(const char* name) {
                           name);
     if (!track::header) return runtime::say_once_per_host("unwrapped", text);
     if (track::header->pid != getpid()) return;
-    const bool harmless =
-        !has_wrapper && !ends_requests(name[0] == 'P' ? name : 'P' + std::string(name));
+    const bool harmless = !has_wrapper && !may_end_requests(routine);
     track::mark_incomplete(text,
                            harmless ? state::unseen::other_calls : state::unseen::completions);
   });
 }
 
 void route(Routed routed) {
-  if (gave_up) routed = std::min(routed, Routed::lifecycle);
-  for (const Route& each : routes) {
-    const bool wrapped = routed >= each.from;
+  current_routing = routed = track::gave_up ? std::min(routed, Routed::lifecycle) : routed;
+  for (const auto& [jump, binding, past] : routes) {
+    void* wrapper = track::checking ? binding->general : binding->at_default_level;
     // Release: a thread that jumps to a wrapper sees the state that it needs.
-    each.jump->store(wrapped ? each.wrapper : each.past, std::memory_order_release);
-  }
-}
-
-void never_route_past(void** entry) {
-  for (Route& each : routes) {
-    if (each.real == entry) each.past = *entry;
+    jump->store(routed >= first_stage_of(*binding->routine) ? wrapper : past,
+                std::memory_order_release);
   }
 }
 
 bool takes_every_handle(const front::Front& front) {
-  for (std::size_t routine = 0; routine < front.count; ++routine) {
-    const std::atomic<void*>* jump = &front.jumps[routine][profiling];
-    if (front.next[routine][profiling] && ends_requests(front.names[routine]) &&
-        std::ranges::find(routes, jump, &Route::jump) == routes.end()) {
-      return false;
-    }
-  }
-  return true;
+  const auto is_missed = [&](const Routine& routine) {
+    return may_end_requests(routine) && front.next[routine.number][profiling] &&
+           std::ranges::count(routes, &front.jumps[routine.number][profiling], &Route::jump) == 0;
+  };
+  const bool has_unknown = std::ranges::any_of(unknown_routines, find_routine);
+  dlerror();
+  return !has_unknown && std::ranges::none_of(format::routines, is_missed);
 }
 
-void give_up(const std::exception& error) noexcept {
+}  // namespace mpireq::mpi
+
+void mpireq::track::give_up(const std::exception& error) noexcept {
   if (gave_up.atomic().exchange(true)) return;
-  route(Routed::lifecycle);
+  route(mpi::Routed::lifecycle);
   runtime::say("tracking stopped after a fault in mpireq (", error.what(), "); the job runs on");
   if (!track::header) return;
   track::header->incomplete = state::unseen::completions;
@@ -166,5 +164,3 @@ void give_up(const std::exception& error) noexcept {
   } catch (const std::exception&) {  // Out of memory even for that: the job still runs on.
   }
 }
-
-}  // namespace mpireq::mpi

@@ -5,44 +5,37 @@
 #include <span>
 
 #include "interpose/front/interface.hpp"
-#include "report/format/relaxed.hpp"
+#include "interpose/track/routine.hpp"
 
 namespace mpireq::mpi {
 
 // Each includes those before it. The third is for another tool's calls within MPI_Init.
 enum class Routed : std::uint8_t { nothing, lifecycle, communicators, everything };
 
+inline constinit Relaxed<Routed> current_routing;
+
+// All null for a routine that needs no wrapper.
 struct Binding {
-  const char* name;  // "PMPI_X"
-  void* wrapper;
-  void** real;
-  Routed from;  // which stage on
+  const track::Routine* routine = nullptr;
+  void** real = nullptr;
+  void *general = nullptr, *at_default_level = nullptr;  // its wrappers
 };
 
 // Generated. The second are routines that take a request, but that the table of routines lacks.
 extern const std::span<const Binding> bindings;
-extern const std::span<const char* const> unwrapped_routines;
-
-// Generated, from the whole table: those that take a handle, or that complete operations otherwise.
-extern const std::span<const char* const> routines_that_end_requests;
+extern const std::span<const char* const> unknown_routines;
 
 void prepare_routes(const front::Front& front);
 void route(Routed routed);
 
-// For --check: calls that pass the wrapper still go where this entry of `real` now leads.
-void never_route_past(void** entry);
 // Whether every name by which MPI takes a handle reaches a wrapper, if need be through another
 // tool.
 bool takes_every_handle(const front::Front& front);
 
-// Where calls get past the wrappers, the report must not take a missed call for a fault. The
+// Where calls bypass the wrappers, the report must not take a missed call for a fault. The
 // first is for what is known when tracking starts; the second for what shows only when it is
 // called.
 void mark_unseen_calls(const front::Front& front);  // again at the end, for files loaded since
-void before_unwrapped_call(const char* name);
-
-// After a fault inside the tool: prints one line, and lets the job run on untracked.
-void give_up(const std::exception& error) noexcept;
-inline constinit Relaxed<bool> gave_up;
+void before_unwrapped_call(std::size_t routine, const char* name);
 
 }  // namespace mpireq::mpi

@@ -18,10 +18,8 @@ std::mutex probing;
 std::atomic<bool> probed_collectives;
 std::atomic<bool> probed_one_sided;
 
-// The top two bits of MPICH's own handle mark a built-in object. Under the standard ABI a request
-// is the address of an object that starts with that handle.
 bool is_built_in(std::uint64_t handle) {
-  if (!built_on_mpich()) return false;
+  if (!runtime::mpi_behaviour.marks_built_in_handles) return false;
   const auto own = std::is_pointer_v<MPI_Request> ? *reinterpret_cast<const std::uint32_t*>(handle)
                                                   : static_cast<std::uint32_t>(handle);
   return own >> 30 == 1;

@@ -1,5 +1,6 @@
-// What MPI_Start and MPI_Startall do to the books.
+// What MPI_Start and MPI_Startall do to the records.
 #include "interpose/mpi/requests.hpp"
+#include "interpose/mpi/subscribers.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -26,10 +27,8 @@ void any_start(track::ThreadState& thread, track::RequestArrayCache& cache, std:
   request->flags = flag::ever_started;
   request->start_tick = 0;
   request->size_class = track::size_class(request->envelope.bytes);
-  if (request->partitioned()) {
-    request->extra[1] = 0;
-    for (int word = 0; word <= request->extra[0] / 64; ++word) request->ready[word] = 0;
-  }
+  if (request->partitioned()) request->extra[1] = 0;
+  if (request->details()) publish(event::RequestStarted{*request});
   if (handle_bits(handle) != request->handle) {
     request->handle = handle_bits(handle);
     cache.handle<MPI_Request>(index) = handle;
@@ -48,12 +47,6 @@ void any_start(track::ThreadState& thread, track::RequestArrayCache& cache, std:
 }
 
 }  // namespace
-
-void check_starts(const track::SiteStats& by, track::RequestArrayCache& cache) {
-  for (std::size_t index = 0; index < cache.size(); ++index) {
-    check_entry(by, checks::Use::start, cache[index], cache.handle<MPI_Request>(index));
-  }
-}
 
 void started(track::ThreadState& thread, track::RequestArrayCache& cache,
              const MPI_Request* handles, std::uint64_t now) {

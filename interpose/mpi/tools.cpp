@@ -20,8 +20,9 @@ const Tool* Tools::at(const void* definition) {
   Tool& tool = place->second;
   if (is_new) {
     image->each_import([&](const Image::Import& import) { tool.imports.insert(import.name); });
-    tool.calls_us = std::ranges::any_of(
-        bindings, [&](const Binding& binding) { return tool.imports.contains(binding.name); });
+    tool.calls_us = std::ranges::any_of(bindings, [&](const Binding& binding) {
+      return binding.routine && tool.imports.contains(front_.names[binding.routine->number]);
+    });
   }
   return &tool;
 }

@@ -5,12 +5,6 @@
 
 namespace mpireq::mpi {
 
-#if MPIREQ_HAS_SESSIONS
-using Session = MPI_Session;
-#else
-using Session = void*;
-#endif
-
 // A null `session` stands for MPI_Init.
 void world_opened(const Session* session);
 void world_closed(const Session* session);

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "interpose/runtime/hash.hpp"
+#include "interpose/runtime/mpi_libraries.hpp"
 #include "interpose/track/arena.hpp"
 #include "report/format/descriptor.hpp"
 
@@ -51,13 +52,8 @@ Owner owner_of(const Image& image, std::string_view path) {
   if (image.contains(runtime::bits(mpi_library_address))) return Owner::mpi;
   if (image.contains(runtime::bits(&all_modules))) return Owner::tool;
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  for (const char* prefix : {"mca_", "libmca_common_", "liboshmem."}) {
-    if (name.starts_with(prefix)) return Owner::mpi;
-  }
-  for (const char* prefix : {"libmpifort", "libmpichfort", "libmpi_mpifh", "libmpi_usempi",
-                             "libmpi_cxx", "libmpicxx", "libmpichcxx", "libmpi_java"}) {
-    if (name.starts_with(prefix)) return Owner::binding;
-  }
+  if (runtime::begins_with_any(name, runtime::component_files)) return Owner::mpi;
+  if (runtime::begins_with_any(name, runtime::binding_files)) return Owner::binding;
   // The interpreter itself seems to call MPI where mpi4py ends in a tail call.
   const bool python = path.find("/mpi4py/MPI.") != std::string_view::npos ||
                       name.starts_with("python3") || name.starts_with("libpython3");

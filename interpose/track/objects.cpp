@@ -1,30 +1,23 @@
 #include "interpose/track/objects.hpp"
 
 #include <array>
+#include <mutex>
 #include <vector>
 
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
-#include "report/format/rank_activity.hpp"
+#include "interpose/track/rank.hpp"
 
 namespace mpireq::track {
 namespace {
 
-template <class T>
-struct Cell : Interned {
-  std::atomic<T> value{};
+struct Occurrences : Interned {
+  std::atomic<std::uint64_t> count;
 };
 
-template <class T, int bits>
-std::atomic<T>& cell(InternTable<Cell<T>, bits>& table, std::uint64_t key) {
-  return table.intern(key, [] { return new Cell<T>; }).value;
-}
-
-template <class T, int bits>
-T value_in(const InternTable<Cell<T>, bits>& table, std::uint64_t key) {
-  const Cell<T>* found = table.find(key);
-  return found ? found->value.load() : T{};
-}
+struct CommunicatorHandle : HandleRecord {
+  std::atomic<Communicator*> object;
+};
 
 struct GroupEntry : Interned {
   state::Group group;
@@ -34,11 +27,8 @@ struct Datatype : state::Datatype, Interned {};
 constexpr std::size_t most_datatypes = 16'384;
 
 InternTable<GroupEntry, 8> groups;
-InternTable<Cell<std::uint64_t>, 8> occurrences;
-std::array<InternTable<Cell<Communicator*>, 10>, 3> communicators;
+InternTable<Occurrences, 8> occurrences;
 InternTable<Datatype, 10> datatype_records;
-InternTable<Cell<const state::Datatype*>, 10> datatypes;
-InternTable<Cell<std::int64_t>, 6> further_references;  // to a datatype, beyond the first
 std::atomic<std::uint32_t> communicator_count;
 std::atomic<std::uint32_t> datatype_count;
 
@@ -46,9 +36,20 @@ std::atomic<std::uint32_t> datatype_count;
 std::array<std::atomic<Communicator*>, 1024> freed;
 std::atomic<std::size_t> freed_count;
 
-auto& table_of(state::Object object) { return communicators.at(static_cast<std::size_t>(object)); }
+std::atomic<Communicator*>& object_of(std::uint64_t handle, state::Object object) {
+  return handle_registry.at<CommunicatorHandle>(handle, static_cast<HandleKind>(object)).object;
+}
 
 void handles_changed() { object_generation.atomic().fetch_add(1); }
+
+void describe(DatatypeHandle& record, const state::Datatype* description) {
+  record.description = description;
+  handles_changed();
+  if (!checking) return;
+  const std::lock_guard lock(datatype_mutex);
+  record.layout.reset();
+  record.signature.reset();
+}
 
 std::uint64_t runs_hash(std::span<const state::RankRun> runs) {
   std::uint64_t key = 0;
@@ -99,7 +100,9 @@ std::uint64_t group_hash(const state::Group& group) {
   return runs_hash({group.runs, group.run_count});
 }
 
-std::uint64_t occurrence(std::uint64_t key) { return cell(occurrences, key)++; }
+std::uint64_t occurrence(std::uint64_t key) {
+  return occurrences.intern(key, [] { return new Occurrences(); }).count++;
+}
 
 Communicator& new_communicator() {
   Communicator* old = freed[freed_count % freed.size()].exchange(nullptr);
@@ -108,23 +111,23 @@ Communicator& new_communicator() {
 
 void register_communicator(std::uint64_t handle, Communicator& communicator) {
   communicator.serial = ++communicator_count;
-  cell(table_of(communicator.object), handle) = &communicator;
+  object_of(handle, communicator.object) = &communicator;
   handles_changed();
 }
 
 Communicator* find_communicator(state::Object object, std::uint64_t handle) {
-  return value_in(table_of(object), handle);
+  auto* record = handle_registry.find<CommunicatorHandle>(handle, static_cast<HandleKind>(object));
+  return record ? record->object.load() : nullptr;
 }
 
 void forget_communicator(std::uint64_t handle, Communicator& communicator) {
   Communicator* expected = &communicator;
-  cell(table_of(communicator.object), handle).compare_exchange_strong(expected, nullptr);
+  object_of(handle, communicator.object).compare_exchange_strong(expected, nullptr);
   freed[freed_count++ % freed.size()] = &communicator;
   handles_changed();
 }
 
-const state::Datatype& register_datatype(std::uint64_t handle, std::string_view name,
-                                         std::uint64_t size) {
+DatatypeHandle& register_datatype(std::uint64_t handle, std::string_view name, std::uint64_t size) {
   // A program that names each of its short-lived types anew must not fill the state.
   if (datatype_count >= most_datatypes && !datatype_records.find(runtime::hash(name, size))) {
     name = "";
@@ -136,23 +139,18 @@ const state::Datatype& register_datatype(std::uint64_t handle, std::string_view 
     assign(made->name, name);
     return made;
   }));
-  cell(datatypes, handle) = record;
-  handles_changed();
-  return *record;
+  DatatypeHandle& entry = handle_registry.at<DatatypeHandle>(handle);
+  describe(entry, record);
+  return entry;
 }
 
-const state::Datatype* find_datatype(std::uint64_t handle) { return value_in(datatypes, handle); }
-
-void reference_datatype(std::uint64_t handle) { ++cell(further_references, handle); }
-
 void release_datatype(std::uint64_t handle) {
-  if (auto* further = further_references.find(handle)) {
-    for (std::int64_t count = further->value; count > 0;) {
-      if (further->value.compare_exchange_weak(count, count - 1)) return;
-    }
+  auto* record = handle_registry.find<DatatypeHandle>(handle);
+  if (!record) return;
+  for (std::int64_t count = record->further_references; count > 0;) {
+    if (record->further_references.compare_exchange_weak(count, count - 1)) return;
   }
-  if (auto* found = datatypes.find(handle)) found->value = nullptr;
-  handles_changed();
+  describe(*record, nullptr);
 }
 
 }  // namespace mpireq::track

@@ -5,8 +5,16 @@
 #include <span>
 #include <string_view>
 
+#include <memory>
+#include <optional>
+
+#include "interpose/runtime/mutex.hpp"
+#include "interpose/track/buffers/footprint.hpp"
+#include "interpose/track/handle_registry.hpp"
 #include "interpose/track/sites.hpp"
+#include "report/format/rank_activity.hpp"
 #include "report/format/state_layout.hpp"
+#include "report/format/state_messages.hpp"
 
 namespace mpireq::track {
 
@@ -38,12 +46,19 @@ void register_communicator(std::uint64_t handle, Communicator& communicator);
 Communicator* find_communicator(state::Object object, std::uint64_t handle);
 void forget_communicator(std::uint64_t handle, Communicator& communicator);
 
-// Datatypes of one name and size share a record.
-const state::Datatype& register_datatype(std::uint64_t handle, std::string_view name,
-                                         std::uint64_t size);
-const state::Datatype* find_datatype(std::uint64_t handle);
-// MPI has given the program a known handle once more. It is forgotten at the last release.
-void reference_datatype(std::uint64_t handle);
+struct DatatypeHandle : HandleRecord {
+  static constexpr auto own_kind = HandleKind::datatype;
+  // Null unless the handle is known to be valid. Datatypes of one name and size share it.
+  std::atomic<const state::Datatype*> description;
+  std::atomic<std::int64_t> further_references;  // MPI has given the program the handle again
+  // Worked out when --check first needs them, with `datatype_mutex` held.
+  std::unique_ptr<Layout> layout;
+  std::optional<const state::Signature*> signature;
+};
+
+inline constinit runtime::Mutex datatype_mutex;
+
+DatatypeHandle& register_datatype(std::uint64_t handle, std::string_view name, std::uint64_t size);
 void release_datatype(std::uint64_t handle);
 
 }  // namespace mpireq::track

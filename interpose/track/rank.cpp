@@ -50,7 +50,7 @@ void open_rank(const Identity& identity) {
   header->size = identity.size;
   header->pid = getpid();
   header->thread_level = identity.thread_level;
-  header->check_mode = options.check;
+  header->check_mode = checking = options.check;
   header->start_unix_ns = start_unix_ns;
   header->stall_ns = static_cast<std::uint64_t>(options.stall_seconds * 1e9);
   update_times();
@@ -85,7 +85,7 @@ void mark_incomplete(std::string_view reason, std::uint8_t unseen) {
   note(fmt::format("{}: {} are not reported", reason,
                    unseen == state::unseen::completions
                        ? "leaks and stale handles"
-                       : "stale handles, deadlocks and faults of messages"));
+                       : "stale handles, deadlocks, type mismatches and unmatched messages"));
 }
 
 void pause_profile_clock(bool paused) {

@@ -19,6 +19,9 @@ struct Identity {
 // Valid from open_rank() on.
 inline state::Header* header = nullptr;
 
+// --check. It is set before any call is tracked.
+inline bool checking = false;
+
 // Creates the state and its files.
 void open_rank(const Identity& identity);
 

@@ -1,5 +1,7 @@
 #include "interpose/track/request_lifecycle.hpp"
 
+#include "interpose/track/events.hpp"
+
 namespace mpireq::track {
 
 void make_room(ThreadState& thread, SiteStats& stats) {
@@ -13,7 +15,7 @@ void make_room(ThreadState& thread, SiteStats& stats) {
   // With one thread, this is the only way to a new peak, but for records that MPI's own once used.
   const std::uint64_t live = live_requests() + stats.counted;
   if (live > header->peak_live) header->peak_live = live;
-  if (on_new_peak) on_new_peak(live);
+  publish(event::NewPeak{live});
   thread.pool.add_free();
 }
 
@@ -57,7 +59,7 @@ void sample_lifetime(ThreadState& thread, Request& request, const Call& call) {
   const std::uint64_t start_tick = std::exchange(request.start_tick, 0);
   auto [began, ended] = call.timing;
   if (began == 0) began = ended = runtime::ticks();
-  const bool waited = call.site_stats().where().called->is(state::trait::blocks);
+  const bool waited = call.routine().is(state::trait::blocks);
   state::Profile& profile = *thread.stats_of(request).counting;
   const std::uint64_t overlap = runtime::span(start_tick, began);
   profile.samples += 1;

@@ -6,9 +6,6 @@
 
 namespace mpireq::track {
 
-// Set once, before tracking starts. Called by a thread that needs more records than it ever has.
-inline void (*on_new_peak)(std::uint64_t live) = nullptr;
-
 // Whether the site can be given one more record with no further ado; make_room() sees to that.
 inline bool has_room(const ThreadState& thread, const SiteStats& stats) {
   return likely(thread.pool.has_free()) && likely(stats.room > 0);

@@ -1,26 +1,13 @@
 // What the tracker knows of an MPI routine and of one call to it.
 #pragma once
 
-#include <mpireq/kinds.h>
-
-#include <cstdint>
-
-#include "report/format/state_layout.hpp"
+#include "report/format/routines.hpp"
 
 namespace mpireq::track {
 
-struct Routine {
-  const char* name;
-  std::uint8_t kind;  // of the request that it creates, or 0
-  std::uint16_t traits;
-  std::uint16_t number = 0;  // its place in the generator's table
-
-  constexpr bool is(std::uint16_t trait) const { return (traits & trait) != 0; }
-  constexpr bool persistent() const {
-    return kind == MPIREQ_KIND_PERSISTENT || kind == MPIREQ_KIND_PERSISTENT_COLLECTIVE ||
-           kind == MPIREQ_KIND_PARTITIONED;
-  }
-};
+namespace trait = state::trait;
+using format::Action;
+using format::Routine;
 
 struct Caller {
   std::uintptr_t return_address;

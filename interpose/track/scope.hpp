@@ -111,7 +111,8 @@ class Scope {
   SiteStats& stats;
   state::Profile& profile;
   Call& call;
-  const bool usual;  // known at compile time
+  const bool usual;            // known at compile time
+  Details* details = nullptr;  // of the request that the call has made
   // All 0 if this call is not timed.
   std::uint64_t began = 0;
   std::uint64_t ended = 0;

@@ -43,8 +43,9 @@ struct IdleCalls {
 
 struct SiteStats : state::SiteStats {
   ThreadState* thread = nullptr;
-  ThreadState* restarting_thread =
-      nullptr;                        // the same, if the site makes persistent sends or receives
+  // For the short cuts: the same if the site makes requests with no Details, and if it makes
+  // persistent sends or receives.
+  ThreadState *retiring_thread = nullptr, *restarting_thread = nullptr;
   Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
   std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
   SharedHandleList* list = nullptr;   // of the shared value that the site was last given, and kept
@@ -52,6 +53,7 @@ struct SiteStats : state::SiteStats {
   bool persistent = false;
   bool sends = false;
   bool from_python = false;
+  bool detailed = false;  // its calls go through forward_with_events()
   // How far below `peak_live` it is. A request that another thread ended counts until this one has
   // taken its record back.
   state::Figure room = 0;
@@ -68,6 +70,7 @@ struct SiteStats : state::SiteStats {
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }
+  const Routine& routine() const { return *where().called; }
 
   // Counts down to the next sample, and stays due until take_sample(): the call may not return.
   bool is_due() {

@@ -48,7 +48,7 @@ const Site& intern_site(const Routine& routine, std::span<const state::Frame> fr
     assign(site->routine, routine.name);
     site->frames = Arena::publish(copy);
     site->depth = frames.size();
-    site->traits = routine.traits;
+    site->traits = routine.traits % trait::essential;
     site->kind = routine.kind;
     site->truncated = truncated;
     // The C stack of a call from mpi4py only leads to its Python stack, and is no site to show.

@@ -90,7 +90,13 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   choose_profile(*stats);
   stats->counted = site.internal ? 0 : 1;
   stats->persistent = site.called->persistent();
-  stats->sends = site.called->is(state::trait::sends);
+  stats->sends = site.called->is(trait::sends);
+  // MPI_Abort may come from a signal handler, and must take no lock.
+  const bool posts = stats->counted && !site.called->is(trait::aborts);
+  stats->detailed = site.called->is(trait::takes_requests)
+                        ? checking
+                        : posts && (checking || site.kind == MPIREQ_KIND_PARTITIONED);
+  if (!stats->detailed) stats->retiring_thread = this;
   stats->older = newest_stats.load(std::memory_order_relaxed);
   stats_by_site_.emplace(&site, stats);
   newest_stats.store(Arena::publish(stats), std::memory_order_release);
@@ -117,18 +123,6 @@ Call& ThreadState::nested_call(Caller caller, SiteStats& stats) {
     inner->busy = 0;
   }
   return *call;
-}
-
-void ThreadState::notice_jump() const {
-  for (Call* call = first_call; call && call->busy != 0; call = call->next()) {
-    if (!call->under_way()) continue;
-    call->busy = call->busy | state::Call::maybe_left;
-    if (!call->site_stats().where().called->is(state::trait::completes)) continue;
-    // MPI may have ended any of them, and the wrapper may never learn of it.
-    for (std::size_t index = 0; index < call->awaited_count; ++index) {
-      if (Request* request = call->awaited_request(index)) request->set(state::flag::doubtful);
-    }
-  }
 }
 
 Call* ThreadState::innermost_call() const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <unordered_map>
 
+#include "interpose/runtime/function_ref.hpp"
 #include "interpose/track/rank.hpp"
 #include "interpose/track/request.hpp"
 #include "interpose/track/request_array_cache.hpp"
@@ -31,11 +32,18 @@ struct Call : state::Call {
   // Of a completing call, for an error that MPI does not return from. No `handles` unless it takes
   // an array.
   CompletionOutputs outputs;
+  const runtime::FunctionRef<void>* before_jump = nullptr;  // what a longjmp would skip
 
   std::uintptr_t frame() const { return busy & ~maybe_left; }  // the wrapper's
+  // Null also for an index that is out of range.
   Request* awaited_request(std::size_t index) const {
-    return Entry(awaited.get()[index].request.get()).request();
+    return index < awaited_count ? Entry(awaited.get()[index].request.get()).request() : nullptr;
   }
+  Details* awaited_details(std::size_t index) const {
+    const Request* request = awaited_request(index);
+    return request ? request->details() : nullptr;
+  }
+  const Routine& routine() const { return site_stats().routine(); }
   RequestArrayCache& cache(std::size_t count) {
     return count <= RequestArrayCache::small ? few : many;
   }
@@ -88,8 +96,6 @@ struct ThreadState : state::Thread {
   Call& free_call(Caller caller, SiteStats& stats) {
     return first_call->busy.own() == 0 ? *first_call : nested_call(caller, stats);
   }
-  // The thread is about to call longjmp, which may leave any of its calls.
-  void notice_jump() const;
   Call* innermost_call() const;  // null outside MPI
 
   state::Peer& peer(int world_rank);

@@ -1,5 +1,5 @@
 // Footprints against sets of single bytes.
-#include "interpose/check_mode/footprint.hpp"
+#include "interpose/track/buffers/footprint.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,9 +7,9 @@
 #include <random>
 #include <set>
 
-#include "interpose/check_mode/footprint_index.hpp"
+#include "interpose/track/buffers/footprint_index.hpp"
 
-namespace mpireq::check_mode {
+namespace mpireq::track {
 namespace {
 
 struct Both {
@@ -120,4 +120,4 @@ TEST(Footprint, IsAbandonedPastItsLimits) {
 }
 
 }  // namespace
-}  // namespace mpireq::check_mode
+}  // namespace mpireq::track

@@ -1,9 +1,9 @@
 mpireq_unit_test(
   tracker
-  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp heap_test.cpp
+  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp heap_test.cpp no_subscribers.cpp
           "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
   LIBRARIES mpireq_tracker)
-target_include_directories(tracker_test PRIVATE jumps)
+target_include_directories(tracker_test BEFORE PRIVATE jumps)
 # A thread state lasts for ever, and LeakSanitizer does not look into the arena that holds it.
 set_tests_properties(tracker PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
@@ -14,7 +14,8 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/interpose/track/*.cpp")
 mpireq_unit_test(
   tracker_threads
-  SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/table_test.cpp" ${sources}
+  SOURCES "${CMAKE_CURRENT_SOURCE_DIR}/table_test.cpp"
+          "${CMAKE_CURRENT_SOURCE_DIR}/no_subscribers.cpp" ${sources}
   LIBRARIES mpireq_tracker)
 mpireq_compile_by_folder(tracker_threads_test)
 target_compile_options(tracker_threads_test PRIVATE -fsanitize=thread)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/format/routines.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
@@ -22,11 +24,6 @@ RankList members_of(const format::Communicator& communicator) {
 }
 
 }  // namespace
-
-std::string_view plain_routine(std::string_view routine) {
-  if (routine.ends_with("_c")) routine.remove_suffix(2);
-  return routine;
-}
 
 std::span<const CommunicatorProgress::Member> CommunicatorProgress::behind(
     std::uint64_t sequence) const {
@@ -69,8 +66,10 @@ void CommunicatorTable::enter(const Job& job, format::Index communicator, std::u
   const auto alike = [&](const CollectiveCall& other) {
     const bool one_root =
         other.root == collective_call.root || std::min(other.root, collective_call.root) < 0;
-    return one_root && plain_routine(job.sites[other.site].routine) ==
-                           plain_routine(job.sites[collective_call.site].routine);
+    const auto base_of = [&](SiteId site) -> std::string_view {
+      return format::routine_named(job.sites[site].routine).base;
+    };
+    return one_root && base_of(other.site) == base_of(collective_call.site);
   };
   if (known.size() < most_collective_calls && std::ranges::none_of(known, alike)) {
     known.push_back(collective_call);

@@ -50,7 +50,4 @@ class CommunicatorTable {
   std::unordered_map<std::string, CommunicatorProgress> communicators_;
 };
 
-// "MPI_Bcast" for its large-count form too.
-std::string_view plain_routine(std::string_view routine);
-
 }  // namespace mpireq::analyse

@@ -4,23 +4,19 @@
 #include <initializer_list>
 #include <map>
 
+#include "report/format/routines.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
+using format::Action;
 using format::any;
+namespace trait = state::trait;
 
 // A matched message up to this size is through long before its ranks have stood for a second.
 constexpr std::uint64_t quick_bytes = std::uint64_t{1} << 20;
 // Every library sends this much without waiting for the receive.
 constexpr std::uint64_t eager_bytes = 256;
-
-bool is_among(std::string_view routine, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, routine) != names.end();
-}
-
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 bool lacks_partitions(const format::LiveRequest* send) {
   return send && send->partitions_ready < send->partitions;
@@ -58,8 +54,8 @@ class Judge {
   }
 
  private:
-  std::string_view routine(const Need& need) const {
-    return plain_routine(snapshot_.job.site_of(rank_, need.site).routine);
+  const format::Routine& routine(const Need& need) const {
+    return format::routine_named(snapshot_.job.site_of(rank_, need.site).routine);
   }
 
   static CompletionState matched(const Need& need, const Posting& other) {
@@ -74,15 +70,13 @@ class Judge {
       return CompletionState::impossible;
     }
     const Rank* receiver = snapshot_.job.find_rank(own.destination);
-    if (!receiver || contains(routine(need), "Bsend") || contains(routine(need), "Ibsend")) {
-      return CompletionState::open;
-    }
+    if (!receiver || routine(need).is(trait::buffered)) return CompletionState::open;
     const Posting* receive = postings_.pending_receive_for(own);
     if (receive) return matched(need, *receive);
     if (receiver->history.unseen_receives || receiver->report.live_omitted != 0) {
       return CompletionState::open;
     }
-    const bool may_wait = contains(routine(need), "Ssend") || contains(routine(need), "Issend") ||
+    const bool may_wait = routine(need).is(trait::synchronous) ||
                           need.envelope->bytes > eager_bytes || own.destination == own.source;
     const bool left_over =
         postings_.in_surplus(own) ||
@@ -130,27 +124,27 @@ class Judge {
     if (progress.disagrees(sequence)) return CompletionState::unanswered;
     if (behind.empty()) return CompletionState::open;
 
-    std::string name(routine(need).substr(std::min<std::size_t>(routine(need).size(), 4)));
-    if (name.starts_with('I') && !name.starts_with("Intercomm")) name.erase(0, 1);
-    if (!name.empty()) name[0] = static_cast<char>(std::tolower(name[0] & 0xff));
-    const bool has_data = need.envelope->bytes > 0U;
+    const format::Routine& called = routine(need);
+    // With arrays of counts, a rank may have nothing for some of the others.
+    const auto moves_data_by = [&](std::initializer_list<Action> actions) {
+      return need.envelope->bytes > 0U && !called.is(trait::has_arrays) &&
+             std::ranges::count(actions, called.action) != 0;
+    };
     const std::int64_t root = need.envelope->world_peer.value_or(any);
     if (progress.communicator->remote.empty()) {
       need.helpers.needs_all =
-          is_among(name, {"barrier", "comm_split"}) ||
-          (has_data && is_among(name, {"allreduce", "allgather", "alltoall"})) ||
-          (has_data && root == rank_.number() && is_among(name, {"reduce", "gather"}));
+          called.is(trait::synchronizes) ||
+          moves_data_by({Action::allreduce, Action::allgather, Action::alltoall}) ||
+          (root == rank_.number() && moves_data_by({Action::reduce, Action::gather}));
       if (need.helpers.needs_all) return CompletionState::impossible;
-      if (has_data && root >= 0 && is_among(name, {"bcast", "scatter"}) &&
+      if (root >= 0 && moves_data_by({Action::broadcast, Action::scatter}) &&
           is_behind(root, progress, sequence)) {
         need.helpers = {.rank = root, .progress = &progress};
         return CompletionState::impossible;
       }
     }
     // These may be busy with the program's own reduction, or be waiting for other ranks.
-    const bool unbounded = contains(name, "reduce") || contains(name, "scan") ||
-                           name.starts_with("intercomm") || contains(name, "spawn") ||
-                           is_among(name, {"comm_accept", "comm_connect"});
+    const bool unbounded = called.is(trait::reduces | trait::connects);
     return unbounded ? CompletionState::open : CompletionState::unanswered;
   }
 

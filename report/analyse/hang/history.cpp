@@ -1,10 +1,14 @@
 #include "report/analyse/hang/history.hpp"
 
+#include "report/format/routines.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
-bool leaves_transfers(const format::Site& site) {
-  if (site.routine.starts_with("MPI_Bsend") || site.routine.starts_with("MPI_Ibsend")) return true;
+namespace trait = state::trait;
+
+bool leaves_transfers(const format::Site& site, const format::Routine& routine) {
+  if (routine.is(trait::buffered)) return true;
   if (!site.requests || site.requests->freed == 0) return false;
   return site.kind != "persistent" ||
          site.requests->started > site.requests->completed + site.requests->live;
@@ -24,9 +28,10 @@ bool forgets_sends(const format::Site& site) {
 History::History(const std::vector<format::Site>& sites) {
   for (std::uint32_t index = 0; index < sites.size(); ++index) {
     const format::Site& site = sites[index];
-    if (leaves_transfers(site)) {
-      unseen_sends |= site.routine.find("end") != std::string::npos;
-      unseen_receives |= site.routine.find("ecv") != std::string::npos;
+    const format::Routine& routine = format::routine_named(site.routine);
+    if (routine.is(trait::tagged) && leaves_transfers(site, routine)) {
+      unseen_sends |= routine.is(trait::sends);
+      unseen_receives |= routine.is(trait::receives);
     }
     forgotten_sends |= forgets_sends(site);
     if (!site.last || !site.last->communicator) continue;
@@ -34,8 +39,7 @@ History::History(const std::vector<format::Site>& sites) {
     const Call call{index, static_cast<std::uint32_t>(*last.communicator),
                     static_cast<std::int32_t>(last.world_peer.value_or(format::any)),
                     static_cast<std::uint32_t>(last.sequence.value_or(last.tag.value_or(0)))};
-    const bool never_started = site.requests && site.routine.find("_init") != std::string::npos &&
-                               site.requests->started == 0;
+    const bool never_started = site.requests && routine.persistent() && site.requests->started == 0;
     if (last.sequence) collectives.push_back(call);
     if (last.direction == "send" && last.tag && call.peer >= 0 && !never_started) {
       sends.push_back(call);

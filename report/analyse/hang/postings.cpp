@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "report/format/routines.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
@@ -110,7 +112,8 @@ void Postings::add_pending(const Rank& rank) {
       if (!thread.site || !is_message(envelope)) continue;
       Posting posting = posting_of(rank, *thread.site, envelope);
       posting.awaited = true;
-      posting.probe = job_.sites[posting.site].routine.ends_with("robe");
+      posting.probe =
+          format::routine_named(job_.sites[posting.site].routine).is(state::trait::probes);
       add(posting, envelope.direction == "send");
     }
   }

@@ -1,1 +1,1 @@
-ROUTINE(MPI_Probed)
+ROUTINE(MPI_Probed, 1)

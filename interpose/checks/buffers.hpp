@@ -1,0 +1,87 @@
+// buffer-modified, buffer-overlap and buffer-freed: what happens to the memory of active requests.
+#pragma once
+
+#include "interpose/track/buffers/buffers.hpp"
+#include "interpose/track/buffers/contents.hpp"
+#include "interpose/track/findings.hpp"
+
+namespace mpireq::checks::buffers {
+
+// The message follows "the send buffer of MPI_Isend".
+inline void report(const Use& use, Diagnostic diagnostic) {
+  const Details& operation = *use.operation;
+  // A request may have been completed unseen.
+  if (misses_completions()) return;
+  // The whole buffer speaks for its partitions.
+  if (diagnostic.check == "buffer-freed"_check && use.access != Access::keeps &&
+      operation.creator->kind == MPIREQ_KIND_PARTITIONED) {
+    return;
+  }
+  diagnostic.message.insert(0, fmt::format("the {} of {} ", use.what, operation.creator->name));
+  std::move(diagnostic).about(*operation.site, operation.envelope);
+  if (diagnostic.site == operation.site) diagnostic.related.erase(diagnostic.related.begin());
+  record(diagnostic);
+}
+
+// Nothing shows which line did it, so the finding is placed where the request was made.
+inline void report_noticed(Check check, const Call& call, const Use& use, const char* message) {
+  Diagnostic diagnostic{check, use.operation->site, message};
+  diagnostic.related = {{"noticed", call.site_stats().site}};
+  report(use, std::move(diagnostic));
+}
+
+// As when a compiler frees the temporary that it made for an argument.
+inline bool follows_at_once(const state::Site& later, const state::Site& earlier) {
+  constexpr std::uint64_t near = 512;  // bytes of code
+  return later.depth > 0 && earlier.depth > 0 && later.frames->module == earlier.frames->module &&
+         later.frames->offset - earlier.frames->offset < near;
+}
+
+struct Subscriber : AtLevel<Level::check> {
+  static void on(const event::BufferActivated& activated) {
+    Use& use = activated.use;
+    use.sum = use.access == Access::reads ? checksum(use.bytes) : std::nullopt;
+  }
+
+  static void on(const event::BufferCompleted& completed) {
+    const auto& [call, use] = completed;
+    if (!use.sum || checksum(use.bytes).value_or(*use.sum) == *use.sum) return;
+    report_noticed("buffer-modified"_check, call, use, "changed while its request was active");
+  }
+
+  static void on(const event::BufferUsed& used) {
+    const Use* other = find_conflict(used.call, used.use);
+    if (!other) return;
+    Diagnostic diagnostic{"buffer-overlap"_check, used.call.site_stats().site,
+                          fmt::format("overlaps the {} of an active {}", other->what,
+                                      other->operation->creator->name)};
+    diagnostic.related = {{"other", other->operation->site}};
+    report(used.use, std::move(diagnostic));
+  }
+
+  static void on(const event::BufferReleased& released) {
+    const auto& [by, use] = released;
+    // Python's interpreter has no stack that would help.
+    report(use, {"buffer-freed"_check, by.internal ? use.operation->site : &by,
+                 "was released while its request was active",
+                 follows_at_once(by, *use.operation->site)
+                     ? "keep the buffer until the request completes; in Fortran, an array section "
+                       "is passed as a temporary copy, so pass a contiguous array"
+                     : ""});
+  }
+
+  static void on(const event::BufferGone& gone) {
+    const auto& [call, use] = gone;
+    if (!use.freed_by) {
+      return report_noticed("buffer-freed"_check, call, use,
+                            "lay in a stack frame that ended before its request did");
+    }
+    // Only a warning: the program may have been given the same memory again, and have checked that.
+    Diagnostic diagnostic{"buffer-freed"_check, call.site_stats().site,
+                          "was freed before this start of its request", "", Severity::warning};
+    if (!use.freed_by->internal) diagnostic.related = {{"freed", use.freed_by}};
+    report(use, std::move(diagnostic));
+  }
+};
+
+}  // namespace mpireq::checks::buffers

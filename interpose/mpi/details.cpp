@@ -1,0 +1,153 @@
+// The life of an operation's Details, and the events that tell of it.
+
+#include "interpose/mpi/completed.hpp"
+#include "interpose/mpi/subscribers.hpp"
+#include "interpose/mpi/translation.hpp"
+
+namespace mpireq::mpi {
+namespace {
+
+using event::Ending;
+using track::Details;
+
+constinit runtime::Mutex spare_mutex;
+Details* spare_details = nullptr;
+
+Details& new_details(const track::SiteStats& creator) {
+  Details* details = nullptr;
+  if (const std::lock_guard lock(spare_mutex); spare_details) {
+    details = std::exchange(spare_details, spare_details->next_spare);
+  }
+  if (!details) details = new Subscribers::Details;
+  *details = {&creator.routine(), &creator.where(), creator.last[0]};
+  return *details;
+}
+
+void end(const track::Call& call, Details* details, Ending ending, const void* status = nullptr) {
+  if (!details || !details->active) return;
+  details->active = false;
+  publish(event::Ended{call, *details, ending, status});
+}
+
+void end_all(const track::Call& call, Ending ending, const MPI_Status* statuses = nullptr) {
+  for (std::size_t index = 0; index < call.awaited_count; ++index) {
+    end(call, call.awaited_details(index), ending, statuses ? &statuses[index] : nullptr);
+  }
+}
+
+// By the outputs of a wait, a test or an inspection that succeeded.
+void end_reported(const track::Call& call, const Requests& arguments) {
+  const MPI_Status* status = unless_ignored(arguments.status);
+  if (!status) status = unless_ignored(arguments.statuses);
+  if (arguments.flag && !*arguments.flag) return;
+  if (!call.routine().is(trait::any_of)) return end_all(call, Ending::completed, status);
+  const int* indices = arguments.index ? arguments.index : arguments.indices;
+  const int count = arguments.index ? 1 : *arguments.outcount;
+  // None is active, though MPICH says so of a started persistent receive from MPI_PROC_NULL too.
+  if ((arguments.index ? *arguments.index : count) == MPI_UNDEFINED) {
+    return end_all(call, Ending::completed);
+  }
+  for (int at = 0; at < count; ++at) {
+    end(call, call.awaited_details(indices[at]), Ending::completed, status ? &status[at] : nullptr);
+  }
+}
+
+void before_passing(const track::Call& call, const Requests& arguments) {
+  const Action action = call.routine().action;
+  for (std::size_t index = 0; action != Action::none && index < call.awaited_count; ++index) {
+    Details* details = call.awaited_details(index);
+    if (!details) continue;
+    if (action == Action::cancel) publish(event::Cancelling{*details});
+    if (action == Action::mark_complete) details->marked_complete = true;
+    if (action != Action::start || !details->creator->persistent()) continue;
+    end(call, details, Ending::unknown);
+    details->active = true;
+    publish(event::Starting{call, *details});
+  }
+  publish(event::Passing<Requests>{call, arguments});
+}
+
+// After a cancel, or a request's being marked complete, another thread may have ended it already.
+void after_passing(const track::Call& call, const Requests& arguments, int result) {
+  const Routine& routine = call.routine();
+  if (result == MPI_SUCCESS) {
+    if (routine.action == Action::none) end_reported(call, arguments);
+    if (routine.action == Action::free) end_all(call, Ending::freed);
+    publish(event::Passed<Requests>{call, arguments});
+  } else if (routine.is(trait::completes) || routine.action == Action::start ||
+             routine.action == Action::ask_complete) {
+    // The libraries disagree on what is still active after an error, and doubt gives no finding.
+    end_all(call, Ending::unknown);
+  }
+}
+
+// Returns forward(). Runs left() if an exception leaves it, or before a longjmp. The jump may as
+// well stay within an error handler, so the call must still be able to go on.
+int call_unless_left(track::Call& call, auto forward, auto left) {
+  const runtime::FunctionRef<void> before_jump(left);
+  call.before_jump = &before_jump;
+  const int result = call_or(forward, [&] {
+    if (std::exchange(call.before_jump, nullptr)) left();
+  });
+  call.before_jump = nullptr;
+  return result;
+}
+
+}  // namespace
+
+void discard(const track::Call& call, Details& details) {
+  end(call, &details, Ending::unknown);
+  publish(event::Discarded{details});
+  if (details.token) withdraw_token(call, details);
+  const std::lock_guard lock(spare_mutex);
+  details.next_spare = std::exchange(spare_details, &details);
+}
+
+template <class Arguments>
+int forward_with_events(track::Call& call, const Arguments& arguments, Forward forward,
+                        Details*& made) {
+  Details* details = nullptr;
+  guarded([&] {
+    if (track::gave_up) return;
+    details = &new_details(call.site_stats());
+    publish(event::Posting<Arguments>{call, *details, arguments});
+  });
+  if (!details || track::gave_up) return forward();
+  const auto listening = [&] {
+    return call_unless_left(call, forward, [&] { publish(event::Abandoned{*details}); });
+  };
+  const int result = call_or(listening, [&] { discard(call, *details); });
+  guarded([&] {
+    publish(event::Posted<Arguments>{call, *details, arguments, result});
+    if (result != MPI_SUCCESS || call.routine().kind == 0) return discard(call, *details);
+    details->active = !call.routine().persistent();
+    made = details;
+    if constexpr (requires { arguments.request; }) give_token(call, *details, *arguments.request);
+  });
+  return result;
+}
+
+template int forward_with_events(track::Call&, const Message&, Forward, Details*&);
+template int forward_with_events(track::Call&, const Collective&, Forward, Details*&);
+template int forward_with_events(track::Call&, const Operation&, Forward, Details*&);
+template int forward_with_events(track::Call&, const Derivation&, Forward, Details*&);
+template int forward_with_events(track::Call&, const Lifecycle&, Forward, Details*&);
+
+int forward_with_events(track::Call& call, const Requests& arguments, ForwardRequests forward,
+                        Details*& /*made*/) {
+  guarded([&] { before_passing(call, arguments); });
+  Translation translation(call, arguments);
+  const auto left = [&] {
+    translation.write_back();
+    if (!call.routine().is(trait::completes)) return;
+    end_all(call, Ending::unknown);
+    completion_interrupted(call, arguments.handles);
+  };
+  const int result = call_unless_left(
+      call, [&] { return forward(translation.handles()); }, left);
+  translation.write_back();
+  guarded([&] { after_passing(call, arguments, result); });
+  return result;
+}
+
+}  // namespace mpireq::mpi

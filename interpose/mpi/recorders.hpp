@@ -1,0 +1,97 @@
+// The subscribers that keep the tracker's own records.
+#pragma once
+
+#include "interpose/mpi/calls.hpp"
+#include "interpose/mpi/objects.hpp"
+#include "interpose/track/buffers/buffers.hpp"
+#include "interpose/track/events.hpp"
+#include "interpose/track/message_log.hpp"
+
+namespace mpireq::mpi {
+
+// Names and datatypes.
+struct ObjectRecorder : AtLevel<Level::always> {
+  static void on(const event::After<calls::Comm_set_name>& call);
+  static void on(const event::After<calls::Win_set_name>& call);
+  static void on(const event::After<calls::Type_set_name>& call) { learn_datatype(call.datatype); }
+  static void on(const event::After<calls::Type_commit>& call) { learn_datatype(*call.datatype); }
+  static void on(const event::After<calls::Type_dup>& call) { learn_datatype(*call.newtype); }
+
+  // Before the call: afterwards another thread may have the same handle for a new type.
+  static void on(const event::Before<calls::Type_free>& call) {
+    if (call.datatype) track::release_datatype(handle_bits(*call.datatype));
+  }
+
+  // These may return a handle that the program holds already, with one more reference.
+  static void on(const event::After<calls::File_get_view>& call) {
+    for (const MPI_Datatype* type : {call.etype, call.filetype}) reference_datatype(*type);
+  }
+  template <one_of<calls::Type_get_contents, calls::Type_get_contents_c> Call>
+  static void on(const event::After<Call>& call) {
+    std::for_each_n(call.array_of_datatypes, envelope_of(call.datatype).types, reference_datatype);
+  }
+};
+
+// MPI_Pcontrol: lifecycle.cpp.
+struct ProfileControl : AtLevel<Level::always> {
+  static void on(const event::Before<calls::Pcontrol>& call);
+};
+
+// The log from which the viewer pairs sends with receives: message_recorder.cpp.
+struct MessageRecorder : AtLevel<Level::check> {
+  // One direction of an operation.
+  struct Transfer {
+    track::MessageLog::Channel* channel = nullptr;
+    track::Payload payload;
+    state::Batch* batch = nullptr;  // that counts it, from its start to its end
+  };
+  struct State {
+    std::array<Transfer, 2> transfers;  // the second is the receive of a send-receive
+    track::PostingOrder posted;
+    bool exchange = false;
+    bool doubtful = false;
+  };
+
+  static void open_log();
+  static void on(const event::Posting<Message>& posting);
+  static void on(const event::Posted<Message>& posted);
+  static void on(const event::Starting& starting);
+  static void on(const event::Cancelling& cancelling);
+  static void on(const event::Abandoned& abandoned) { on(event::Cancelling{abandoned.details}); }
+  static void on(const event::Ended& ended);
+};
+
+// Which bytes each operation uses: buffer_arguments.cpp.
+void add_buffers(track::Buffers& buffers, const Message& message);
+void add_buffers(track::Buffers& buffers, const Collective& collective);
+void add_buffers(track::Buffers& buffers, const Operation& operation);
+
+// Follows those bytes: buffer_recorder.cpp.
+struct BufferRecorder : AtLevel<Level::check> {
+  using State = track::Buffers;
+
+  template <class Arguments>
+  static void on(const event::Posting<Arguments>& posting) {
+    const Routine& routine = *posting.details.creator;
+    State& buffers = state_of<State>(posting.details);
+    buffers.operation = &posting.details;
+    track::check_frames(posting.call);
+    // A blocking call matters only to the requests that there are.
+    if (track::misses_completions() || (routine.kind == 0 && !track::any_memory_in_use())) return;
+    if constexpr (requires { add_buffers(buffers, posting.arguments); }) {
+      add_buffers(buffers, posting.arguments);
+    }
+    routine.persistent() ? buffers.keep(posting.call) : buffers.watch(posting.call);
+  }
+  static void on(const event::Posted<Operation>& posted);
+  static void on(const event::Passing<Requests>& passing);
+  static void on(const event::Passed<Requests>& passed);
+  static void on(const event::Starting& start) { state_of<State>(start.details).watch(start.call); }
+  static void on(const event::Ended& ended) {
+    state_of<State>(ended.details).release(ended.call, ended.ending == event::Ending::completed);
+  }
+  static void on(const event::Abandoned& event) { state_of<State>(event.details).forget(); }
+  static void on(const event::Discarded& event) { state_of<State>(event.details).forget(); }
+};
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,124 @@
+// The basic types that a datatype stands for.
+#include <mutex>
+#include <unordered_map>
+
+#include "interpose/mpi/type_contents.hpp"
+#include "interpose/runtime/never_destroyed.hpp"
+#include "report/format/rank_messages.hpp"
+
+namespace mpireq::mpi {
+namespace {
+
+constexpr std::size_t most_signatures = 1024;
+constexpr int most_constructors = 256;  // looked into for one datatype
+
+struct Stretch {
+  std::string_view type;  // empty if not known
+  std::uint64_t bytes = 0;
+};
+
+// A datatype holds these over and over. Neighbours differ in their type.
+using Stretches = std::vector<Stretch>;
+
+// By the standard's names, whatever the program has renamed.
+Stretches basic_stretches(MPI_Datatype type, std::uint64_t size) {
+  // Synonyms, and the pairs that hold one type twice.
+  constexpr std::pair<std::string_view, std::string_view> made_of[] = {
+      {"MPI_LONG_LONG_INT", "MPI_LONG_LONG"},
+      {"MPI_C_COMPLEX", "MPI_C_FLOAT_COMPLEX"},
+      {"MPI_CXX_COMPLEX", "MPI_CXX_FLOAT_COMPLEX"},
+      {"MPI_2INT", "MPI_INT"},
+      {"MPI_2INTEGER", "MPI_INTEGER"},
+      {"MPI_2REAL", "MPI_REAL"},
+      {"MPI_2DOUBLE_PRECISION", "MPI_DOUBLE_PRECISION"},
+      {"MPI_2COMPLEX", "MPI_COMPLEX"},
+      {"MPI_2DOUBLE_COMPLEX", "MPI_DOUBLE_COMPLEX"},
+  };
+  // The pairs whose second member is an MPI_INT.
+  constexpr std::string_view with_an_int[] = {"MPI_FLOAT_INT", "MPI_DOUBLE_INT", "MPI_LONG_INT",
+                                              "MPI_SHORT_INT", "MPI_LONG_DOUBLE_INT"};
+  const std::string_view name = predefined_name(type);
+  for (const auto& [whole, part] : made_of) {
+    if (name == whole) return {{part, size}};
+  }
+  if (std::ranges::count(with_an_int, name) == 0) return {{name, size}};
+  return {{name.substr(0, name.rfind('_')), size - sizeof(int)}, {"MPI_INT", sizeof(int)}};
+}
+
+std::uint64_t size_of(MPI_Datatype type) {
+  MPI_Count size = 0;
+  real.Type_size_x(type, &size);
+  return std::max<MPI_Count>(size, 0);
+}
+
+// Returns false when the rest is not known, or there is no room for it.
+bool append(Stretches& whole, const Stretches& part, std::uint64_t bytes) {
+  for (std::size_t index = 0; bytes > 0; index = (index + 1) % part.size()) {
+    const Stretch next{part[index].type, part.size() == 1 ? bytes : part[index].bytes};
+    if (!whole.empty() && whole.back().type == next.type) {
+      whole.back().bytes += next.bytes;
+    } else {
+      whole.push_back(whole.size() + 1 < format::most_stretches ? next : Stretch{"", 1});
+    }
+    if (whole.back().type.empty()) return false;
+    bytes -= std::min(bytes, next.bytes);
+  }
+  return true;
+}
+
+// Only a struct mixes types. Every other constructor repeats the one that it was given.
+Stretches stretches_of(MPI_Datatype type, int& constructors_left) {
+  const TypeContents contents(type);
+  if (contents.types.empty()) return basic_stretches(type, size_of(type));
+  if (--constructors_left < 0) return {{"", 1}};
+  if (contents.types.size() == 1) return stretches_of(contents.types[0], constructors_left);
+  Stretches whole;
+  for (std::size_t member = 0; member < contents.types.size(); ++member) {
+    const std::uint64_t bytes = contents.numbers.at(member + 1) * size_of(contents.types[member]);
+    if (bytes > 0 && !append(whole, stretches_of(contents.types[member], constructors_left), bytes))
+      break;
+  }
+  return whole;
+}
+
+auto&& signatures =
+    runtime::NeverDestroyed<std::unordered_map<std::uint64_t, const state::Signature*>>().value;
+
+const state::Signature* intern(Stretches stretches) {
+  if (stretches.empty() || stretches[0].type.empty()) return nullptr;
+  if (stretches.size() == 1) stretches[0].bytes = 1;  // so that all of one basic type share it
+  std::uint64_t key = 0;
+  for (const Stretch& each : stretches) key = runtime::hash(key, each.type, each.bytes);
+  if (const auto known = signatures.find(key); known != signatures.end()) return known->second;
+  if (stretches.size() > 1 && signatures.size() >= most_signatures) {
+    track::note("over 1,024 type signatures were used: type-mismatch skips further mixed ones");
+    return nullptr;
+  }
+  auto* copy = track::arena.allocate<state::Stretch>(stretches.size());
+  for (std::size_t index = 0; index < stretches.size(); ++index) {
+    track::assign(copy[index].name, stretches[index].type);
+    copy[index].bytes = stretches[index].bytes;
+  }
+  auto* signature = track::arena.allocate<state::Signature>();
+  *signature = {track::Arena::publish(copy), static_cast<std::uint32_t>(stretches.size())};
+  return signatures[key] = track::Arena::publish(signature);
+}
+
+}  // namespace
+
+TypeSignature signature_of(MPI_Datatype type) {
+  track::DatatypeHandle* record = record_of(type);
+  const state::Datatype* valid = record ? record->description.load() : nullptr;
+  if (!valid || valid->size == 0) return {};
+  std::unique_lock lock(track::datatype_mutex);
+  if (!record->signature) {
+    lock.unlock();
+    int constructors_left = most_constructors;
+    Stretches stretches = stretches_of(type, constructors_left);
+    lock.lock();
+    record->signature = intern(std::move(stretches));
+  }
+  return {*record->signature, valid->size};
+}
+
+}  // namespace mpireq::mpi

@@ -1,0 +1,88 @@
+// Under --check: the memory that requests use.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "interpose/runtime/mutex.hpp"
+#include "interpose/track/buffers/footprint_index.hpp"
+#include "interpose/track/buffers/frames.hpp"
+
+namespace mpireq::track {
+
+enum class Access : std::uint8_t {
+  reads,
+  writes,
+  keeps,  // the program may use the memory as it likes, but not release it
+};
+
+inline constinit runtime::Mutex buffer_mutex;  // never held over a call to MPI
+
+// One operation's use of one buffer.
+struct Use {
+  const Details* operation = nullptr;
+  const char* what = nullptr;  // "send buffer", "array of counts"
+  Access access = Access::keeps;
+  Footprint bytes;
+  std::optional<std::uint64_t> sum;
+  FrameMark frame;
+
+  // `buffer_mutex` guards the rest.
+  const state::Site* freed_by = nullptr;  // while its persistent request was inactive
+  FootprintIndex<Use>* index = nullptr;
+  FootprintIndex<Use>::Place place;
+};
+
+// An operation's uses. Their records stay for the next operation.
+class Buffers {
+ public:
+  const Details* operation = nullptr;
+
+  // Returns its footprint, to be filled in.
+  Footprint& add(Access access, const char* what = nullptr);
+  // Of a partitioned request, the first use is the whole buffer and the others are its partitions.
+  Use* partition(int number) const;
+
+  // Before the call that posts or starts the operation. A blocking one is only compared with
+  // others.
+  void watch(const Call& call);
+  // A persistent request has been made.
+  void keep(const Call& call);
+  // MPI has done with them. `verify` is false if the program may have known that earlier.
+  void release(const Call& call, bool verify);
+  void forget();
+  // A flush or the end of an epoch completes a one-sided operation, though its request lives on.
+  void posted_on_window(std::uint64_t window, int target);
+  // Before MPI can write to a frame that has returned.
+  void check_frames(const Call& call);
+
+  std::span<const std::unique_ptr<Use>> uses() const { return {uses_.data(), count_}; }
+
+ private:
+  std::vector<std::unique_ptr<Use>> uses_;
+  std::size_t count_ = 0;
+};
+
+void watch_partition(const Call& call, Use& partition);
+void release_partition(Use& partition);
+void window_completed(const Call& call, std::uint64_t window, std::optional<int> target);
+
+// As Buffers::check_frames(), for all that lie beneath the call.
+void check_frames(const Call& call);
+
+// An active use of another operation that shares a byte which one of the two writes. It needs
+// `buffer_mutex` held.
+const Use* find_conflict(const Call& call, const Use& use);
+
+struct Release {
+  std::int64_t begin;
+  std::int64_t end;
+  bool for_good;  // the same addresses will not come back, unless by chance
+};
+
+bool any_memory_in_use();
+bool is_in_use(const Release& release);
+// `by` is null where the program is not to blame.
+void memory_released(const Release& release, const state::Site* by);
+
+}  // namespace mpireq::track

@@ -1,0 +1,17 @@
+// Checksums of the program's memory, which may be a device's, or gone.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "interpose/track/buffers/footprint.hpp"
+
+namespace mpireq::track {
+
+// Nothing if the host cannot read all of it.
+std::optional<std::uint64_t> checksum(const Footprint& bytes);
+
+// After the process has mapped, unmapped or protected memory.
+void forget_readable_pages();
+
+}  // namespace mpireq::track
