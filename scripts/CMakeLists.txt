@@ -4,6 +4,13 @@ foreach(module IN LISTS modules)
   configure_file("${module}" "${MPIREQ_LIB_DIR}/mpireq/${module}" COPYONLY)
 endforeach()
 
+# What the table of options feeds. A change to these files makes the build configure again.
+file(GLOB inputs CONFIGURE_DEPENDS options/*.py "${PROJECT_SOURCE_DIR}/docs/man/*.in")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+execute_process(COMMAND "${Python3_EXECUTABLE}" -B options/generate_options.py "${PROJECT_BINARY_DIR}"
+                WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_ERROR_IS_FATAL ANY)
+target_include_directories(mpireq_settings INTERFACE "${PROJECT_BINARY_DIR}/generated")
+
 # For a prefix with a space in it: see preload() in run/Environment.pm.
 file(MAKE_DIRECTORY "${MPIREQ_LIB_DIR}/mpireq/preload")
 file(CREATE_LINK ../../libmpireq.so "${MPIREQ_LIB_DIR}/mpireq/preload/libmpireq.so" SYMBOLIC)

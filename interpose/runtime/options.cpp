@@ -25,7 +25,7 @@ bool parse_switch(std::string_view text, bool& result) {
 }
 
 template <class Number>
-bool parse_number(std::string_view text, Number least, Number most, Number& result) {
+bool parse_number(std::string_view text, Number& result, double least, double most) {
   Number value{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc{} || end != text.end() || !(value >= least && value <= most)) return false;
@@ -53,19 +53,9 @@ struct Variable {
   bool (*parse)(std::string_view, Options&);
 };
 
-constexpr std::array<Variable, 7> variables{{
-    {"MPIREQ_OUTPUT", "a folder", [](auto text, auto& to) { return parse_path(text, to.output); }},
-    {"MPIREQ_STATE_DIR", "a folder",
-     [](auto text, auto& to) { return parse_path(text, to.state_dir); }},
-    {"MPIREQ_RUN", "up to 64 letters, digits, '_' or '-'",
-     [](auto text, auto& to) { return parse_name(text, to.run); }},
-    {"MPIREQ_CHECK", "1 or 0", [](auto text, auto& to) { return parse_switch(text, to.check); }},
-    {"MPIREQ_QUIET", "1 or 0", [](auto text, auto& to) { return parse_switch(text, to.quiet); }},
-    {"MPIREQ_STALL", "a number of seconds, or 0 for off",
-     [](auto text, auto& to) { return parse_number(text, 0.0, 1e9, to.stall_seconds); }},
-    {"MPIREQ_STACK_DEPTH", "a whole number from 1 to 128",
-     [](auto text, auto& to) { return parse_number(text, 1, deepest_stack, to.stack_depth); }},
-}};
+constexpr auto variables = std::to_array<Variable>({
+#include "options/library_variables.inc"
+});
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// The MPIREQ_* variables.
+// The MPIREQ_* variables, which scripts/options/option_table.py lists.
 #pragma once
 
 #include <string>
@@ -7,19 +7,13 @@
 namespace mpireq::runtime {
 
 struct Options {
-  std::string output;
-  std::string state_dir;
-  std::string run;
-  bool check = false;
-  bool quiet = false;
-  double stall_seconds = 120;
-  int stack_depth = 16;
+#include "options/library_members.inc"
 
   // One line for each variable that is unknown or has a bad value. Its default stays.
   std::vector<std::string> complaints;
 };
 
-inline constexpr int deepest_stack = 128;
+inline constexpr int deepest_stack = Options::most_stack_depth;
 
 Options parse_options(const char* const* environment);
 

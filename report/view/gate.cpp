@@ -65,7 +65,7 @@ bool passes_gate(const analyse::Run& run, const Options& options) {
                     run.id, analyse::counted(run.other_runs.size(), "other run")));
   }
   if (run.count_findings(format::Severity::error) != 0 ||
-      run.count_findings(*options.fail_on) != 0) {
+      (options.fail_on == "warning" && run.count_findings(format::Severity::warning) != 0)) {
     return false;
   }
   auto unseen = unseen_parts(run);

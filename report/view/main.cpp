@@ -46,7 +46,7 @@ int view(const Options& options) {
   show(run, options);
   // A script may read both streams as one.
   if (options.folder_was_searched && is_terminal(stderr)) name_found_run(run);
-  return options.fail_on && !passes_gate(run, options) ? exit_gate : 0;
+  return !options.fail_on.empty() && !passes_gate(run, options) ? exit_gate : 0;
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     mpireq::view::name_unreadable(error.unreadable);
     mpireq::view::complain(error.what());
     const bool all_missing = dynamic_cast<const mpireq::view::NoRank*>(&error) != nullptr;
-    if (all_missing && options->fail_on && options->allow_incomplete) return 0;
+    if (all_missing && !options->fail_on.empty() && options->allow_incomplete) return 0;
   } catch (const std::exception& error) {
     mpireq::view::complain(error.what());
   }

@@ -23,9 +23,9 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
     const render::Settings settings{.colour = wants_colour(file),
                                     .brief = options.brief,
                                     .details = options.details,
-                                    .top = options.top,
+                                    .top = static_cast<std::size_t>(options.top),
                                     .command = command_for(run, options)};
-    options.format->write(run, settings, file);
+    options.renderer->write(run, settings, file);
   }
   if (file == nullptr || std::fflush(file) != 0 || std::ferror(file) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + name);

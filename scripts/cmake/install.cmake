@@ -20,7 +20,7 @@ install(PROGRAMS "${MPIREQ_BIN_DIR}/mpireq-run" DESTINATION bin)
 install(DIRECTORY "${MPIREQ_LIB_DIR}/mpireq" DESTINATION lib FILES_MATCHING
         PATTERN "*.pm" PATTERN "*.py" PATTERN libmpireq.so PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/include/mpireq" DESTINATION include)
-install(DIRECTORY docs/man/ DESTINATION share/man/man1)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" DESTINATION share)
 install(DIRECTORY docs/ DESTINATION share/doc/mpireq PATTERN man EXCLUDE)
 
 include(CMakePackageConfigHelpers)

@@ -12,7 +12,7 @@ ROOT = TESTS.parent
 VIEWER = (ROOT / "docs/viewer.md").read_text()
 HANGS = (ROOT / "docs/hangs.md").read_text()
 REPORT = (ROOT / "docs/report-format.md").read_text()
-MANUAL = (ROOT / "docs/man/mpireq-view.1").read_text().replace(r"\-", "-")
+MANUAL = (VIEW.parents[1] / "share/man/man1/mpireq-view.1").read_text().replace(r"\-", "-")
 
 
 def fields_in_code():
