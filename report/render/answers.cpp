@@ -58,10 +58,17 @@ std::string finding_counts(std::size_t errors, std::size_t warnings) {
   return counted(errors, "error") + (warnings == 0 ? "" : ", " + counted(warnings, "warning"));
 }
 
+Coverage coverage_of(const analyse::Rank& rank) {
+  if (rank.running()) return {false, rank.report.incomplete, "still running"};
+  const bool dead = !rank.checked_at_end;
+  if (rank.report.incomplete) return {dead, true, "only partly recorded"};
+  return {dead, false, dead ? "ended before the check for leaks" : ""};
+}
+
 std::string_view failure_of(const Job& job) {
   const auto ranks = job.selected_ranks();
-  const auto is_dead = [](const auto* rank) { return !rank->checked_at_end && !rank->running(); };
-  const auto is_partial = [](const auto* rank) { return rank->report.incomplete; };
+  const auto is_dead = [](const auto* rank) { return coverage_of(*rank).dead; };
+  const auto is_partial = [](const auto* rank) { return coverage_of(*rank).partial; };
   if (job.exit_status != 0 || std::ranges::any_of(ranks, is_dead)) {
     return job.ended ? "the job was ended" : "the job failed";
   }

@@ -21,6 +21,13 @@ std::string title_of(const analyse::Job& job);    // "app on 4 ranks for 1.20 s"
 std::string setting_of(const analyse::Job& job);  // ", MPICH 4.0.2; showing rank 2"
 std::string finding_counts(std::size_t errors, std::size_t warnings);  // "1 error, 2 warnings"
 
+struct Coverage {
+  bool dead;
+  bool partial;
+  std::string_view lack;  // empty if the rank was seen whole
+};
+Coverage coverage_of(const analyse::Rank& rank);
+
 // What stands in the place of "no findings" if the job did not end well. Empty if it did, or runs.
 std::string_view failure_of(const analyse::Job& job);
 

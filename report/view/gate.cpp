@@ -8,18 +8,12 @@
 
 #include "report/analyse/words.hpp"
 #include "report/load/files.hpp"
+#include "report/render/answers.hpp"
 #include "report/symbolize/names.hpp"
 #include "report/view/terminal.hpp"
 
 namespace mpireq::view {
 namespace {
-
-// Empty if the rank was seen whole.
-std::string_view what_is_lacking(const analyse::Rank& rank) {
-  if (rank.running()) return "still running";
-  if (rank.report.incomplete) return "only partly recorded";
-  return rank.checked_at_end ? "" : "ended before the check for leaks";
-}
 
 std::vector<std::string> unseen_parts(const analyse::Run& run) {
   std::vector<std::string> parts;
@@ -27,7 +21,7 @@ std::vector<std::string> unseen_parts(const analyse::Run& run) {
     std::map<std::string_view, analyse::RankList> ranks;
     if (!job.missing.empty()) ranks["missing"] = job.missing;
     for (const auto* rank : job.selected_ranks()) {
-      ranks[what_is_lacking(*rank)].push_back(rank->number());
+      ranks[render::coverage_of(*rank).lack].push_back(rank->number());
     }
     ranks.erase("");
     const std::string of_job = run.jobs.size() > 1 ? " of job " + job.id : "";
