@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "report/render/page.hpp"
 
@@ -47,12 +48,7 @@ std::string short_path(const fs::path& path) {
 std::string viewer() {
   std::error_code error;
   const fs::path self = fs::read_symlink("/proc/self/exe", error);
-  const char* variable = std::getenv("PATH");
-  const std::string_view folders = variable != nullptr ? variable : "";
-  for (std::size_t start = 0; start < folders.size();) {
-    const auto folder = folders.substr(start, folders.find(':', start) - start);
-    start += folder.size() + 1;
-    const fs::path candidate = fs::path(folder) / "mpireq-view";
+  for (const std::string& candidate : on_path("mpireq-view")) {
     if (fs::equivalent(candidate, self, error)) return "mpireq-view";
     if (fs::exists(candidate, error)) break;
   }
@@ -61,6 +57,14 @@ std::string viewer() {
 }
 
 }  // namespace
+
+std::vector<std::string> on_path(const std::string& name) {
+  const char* variable = std::getenv("PATH");
+  std::istringstream folders(variable != nullptr ? variable : "/bin:/usr/bin");
+  std::vector<std::string> paths;
+  for (std::string one; std::getline(folders, one, ':');) paths.push_back(fs::path(one) / name);
+  return paths;
+}
 
 std::string command_for(const analyse::Run& run, const Options& options) {
   std::string command = shell_word(viewer());

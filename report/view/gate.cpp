@@ -10,7 +10,7 @@
 #include "report/load/files.hpp"
 #include "report/render/answers.hpp"
 #include "report/symbolize/names.hpp"
-#include "report/view/terminal.hpp"
+#include "report/view/marker.hpp"
 
 namespace mpireq::view {
 namespace {
@@ -39,9 +39,8 @@ std::vector<std::string> unseen_parts(const analyse::Run& run) {
 // mpireq-run leaves its marker behind if no rank reported, or if it was killed.
 void add_later_empty_runs(const analyse::Run& run, std::vector<std::string>& parts) {
   for (const auto& entry : std::filesystem::directory_iterator(run.folder)) {
-    const std::string stem = entry.path().stem();
-    if (entry.path().extension() != ".started" || !stem.starts_with('.')) continue;
-    const std::string id = stem.substr(1);
+    const std::string id = entry.path().stem().native().substr(1);
+    if (entry.path() != marker_path(run.folder, id)) continue;
     const auto marker = symbolize::regular_file(entry.path());
     if (marker && marker->modified_unix_ns > run.start_unix_ns && id != run.id &&
         std::ranges::count(run.other_runs, id) == 0) {
@@ -52,10 +51,9 @@ void add_later_empty_runs(const analyse::Run& run, std::vector<std::string>& par
 
 }  // namespace
 
-bool passes_gate(const analyse::Run& run, const Options& options) {
+bool passes_gate(const analyse::Run& run, const Options& options, void (*say)(std::string_view)) {
   if (options.run.empty() && !run.other_runs.empty()) {
-    complain(
-        fmt::format("--fail-on looked only at the newest run, {}; the folder has {}, for --run",
+    say(fmt::format("--fail-on looked only at the newest run, {}; the folder has {}, for --run",
                     run.id, analyse::counted(run.other_runs.size(), "other run")));
   }
   if (run.count_findings(format::Severity::error) != 0 ||
@@ -65,7 +63,7 @@ bool passes_gate(const analyse::Run& run, const Options& options) {
   auto unseen = unseen_parts(run);
   if (options.run.empty()) add_later_empty_runs(run, unseen);
   if (unseen.empty() || options.allow_incomplete) return true;
-  complain(
+  say(
       fmt::format("the run does not pass, as not all of it was seen: {}; --allow-incomplete "
                   "lets it pass",
                   fmt::join(unseen, "; ")));

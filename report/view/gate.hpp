@@ -6,7 +6,7 @@
 
 namespace mpireq::view {
 
-// Says on standard error what it did not see, or did not look at.
-bool passes_gate(const analyse::Run& run, const Options& options);
+// Tells `say` what it did not see, or did not look at.
+bool passes_gate(const analyse::Run& run, const Options& options, void (*say)(std::string_view));
 
 }  // namespace mpireq::view

@@ -10,14 +10,14 @@
 #include "report/load/read_all.hpp"
 #include "report/load/runs.hpp"
 #include "report/view/collect.hpp"
+#include "report/view/marker.hpp"
 #include "report/view/terminal.hpp"
 
 namespace mpireq::view {
 namespace {
 
-// mpireq-run leaves a file for as long as it runs, whose time is by the same clock as the others'.
 bool is_older(const std::string& path, const analyse::Run& run) {
-  const auto marker = symbolize::regular_file(fmt::format("{}/.{}.started", run.folder, run.id));
+  const auto marker = symbolize::regular_file(marker_path(run.folder, run.id));
   const auto file = symbolize::regular_file(path);
   return file && file->modified_unix_ns < (marker ? marker->modified_unix_ns : run.start_unix_ns);
 }

@@ -18,6 +18,7 @@ struct Options {
   analyse::RankFilter ranks;
   std::vector<analyse::Suppression> suppressions;  // what suppression_files hold
   const render::Format* renderer = nullptr;
+  bool ignore_write_errors = false;
 };
 
 // Nothing once it has printed the help or the version. Throws std::runtime_error for wrong usage.

@@ -37,7 +37,8 @@ def library_row(option: Option) -> str:
 
 def viewer_call(option: Option) -> str:
     text = json.dumps(option.help.format(option.default))
-    call = f'add("{flags(option)}", "{option.type.placeholder}", options.{member(option)}, {text})'
+    names = flags(option).replace(" ", "")
+    call = f'add("{names}", "{option.type.placeholder}", options.{member(option)}, {text})'
     if option.range:
         call += f'->check(CLI::Range{option.range}.description(""))'
     if option.choices:

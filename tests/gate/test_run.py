@@ -82,6 +82,29 @@ class Run(PreloadedTest):
             self.assertIn("failed with signal 11, so the run does not pass", done.stderr)
         self.execute([run, *launcher(2), self.ring])
 
+    def test_a_missing_or_broken_viewer_stops_no_job_and_passes_none(self):
+        (self.folder / "bin").mkdir()
+        (self.folder / "lib").symlink_to(BUILD / "lib")
+        run = [shutil.copy(RUN, self.folder / "bin"), "--suppressions", "/dev/null"]
+        viewer = self.folder / "bin/mpireq-view"
+        for script in None, "exit 0", "exit 1", f'[ "$2" != start ] && exec "{VIEW}" "$@"':
+            if script:
+                viewer.write_text(f"#!/bin/sh\n{script}\n")
+                viewer.chmod(0o700)
+            with self.subTest(script):
+                done = self.execute([*run, *GATE, "--allow-incomplete", "echo", "ran"], status=9)
+                self.assertEqual(done.stdout, "ran\n")
+                self.assertIn("so the run does not pass", done.stderr)
+                self.execute([*run, *GATE, "sh", "-c", "exit 5"], status=5)
+                self.execute([*run, "true"])
+
+    def test_the_verdict_does_not_depend_on_standard_error(self):
+        for redirection in "2>/dev/full", "2>&-":
+            for argument, status in ("leak", 9), ("", 0):
+                self.execute(["sh", "-c", f'exec "$@" {redirection}', "sh", RUN, *GATE,
+                              "sh", "-c", 'exec "$@" 2>/dev/null', "sh", *launcher(2), self.ring,
+                              argument], status=status)
+
     def test_a_failed_job_is_not_summed_up_as_no_findings(self):
         command = self.tracked(self.built(TESTS / "safety/ends.c"), "finalizes_and_fails", ranks=1,
                                options=GATE)

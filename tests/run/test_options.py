@@ -90,6 +90,32 @@ class Options(JobTest):
             self.assertIn("Possible reasons",
                           self.execute([RUN, "true", *words.split(), "./app"]).stderr)
 
+    def test_programs_are_looked_for_on_the_path_and_other_files_are_not_blamed(self):
+        (self.folder / "bin").mkdir()
+        self.execute(["gcc", "-static", "-xc", "-", "-o", "bin/static"], input="int main(void) {}")
+        path = {"PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+        self.assertIn("'static' is linked", self.execute([RUN, "static"], env=path).stderr)
+        program = (self.folder / "bin/static").read_bytes()
+        for name, content in ("cut", program[:100]), ("script", b"#!/bin/sh"):
+            (self.folder / name).write_bytes(content)
+            (self.folder / name).chmod(0o700)
+        done = self.execute([RUN, "true", "cut", "script", "bin", "", "--", "x" * 100_000])
+        self.assertIn("Possible reasons", done.stderr)
+
+    def test_unshared_folders_come_first_if_a_good_job_named_hosts(self):
+        for command, status, first in ((["true", "-hosts", "a"], 0, "do not share"),
+                                       (["false", "-hosts", "a"], 1, "get through MPI_Init"),
+                                       (["true", "-hostsx"], 0, "never called MPI")):
+            self.assertIn(first, self.execute([RUN, *command], status).stderr.splitlines()[1])
+
+    def test_bad_suppressions_are_refused_even_when_quiet(self):
+        os.mkfifo(self.folder / "pipe")
+        (self.folder / "bad").write_text("leak\n")
+        for name, named in (("absent", "mpireq-run: cannot read the suppressions file"),
+                            ("pipe", "must be a plain file"), ("bad", "bad:1: ")):
+            self.refused(["-q", "--suppressions", name, "echo", "ran"], named)
+        self.execute([RUN, "--suppressions", os.devnull, "true"])
+
     def test_inside_is_told_from_around(self):
         batch = {"SLURM_PROCID": "0", "SLURM_JOB_ID": "7"}
         for env, inside in [

@@ -1,0 +1,91 @@
+#include "report/view/view.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+#include <memory>
+#include <system_error>
+
+#include "report/load/files.hpp"
+#include "report/symbolize/names.hpp"
+#include "report/symbolize/sources.hpp"
+#include "report/view/command.hpp"
+#include "report/view/follow.hpp"
+#include "report/view/gate.hpp"
+#include "report/view/open_run.hpp"
+#include "report/view/terminal.hpp"
+
+namespace mpireq::view {
+namespace {
+
+void write(const analyse::Run& run, const Options& options, std::FILE* file,
+           const std::string& name) {
+  if (file != nullptr && options.print_suppressions) {
+    render::write_suppressions(run, file);
+  } else if (file != nullptr) {
+    const render::Settings settings{.colour = wants_colour(file),
+                                    .brief = options.brief,
+                                    .details = options.details,
+                                    .top = static_cast<std::size_t>(options.top),
+                                    .command = command_for(run, options)};
+    options.renderer->write(run, settings, file);
+  }
+  const bool failed = file == nullptr || std::fflush(file) != 0 || std::ferror(file) != 0;
+  if (failed && !options.ignore_write_errors) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + name);
+  }
+}
+
+void show(const analyse::Run& run, const Options& options) {
+  if (options.output.empty()) return write(run, options, stdout, "to standard output");
+  const std::string_view name = symbolize::base_name(options.output);
+  if (load::is_rank_file(name) && symbolize::regular_file(options.output)) {
+    throw std::runtime_error(
+        fmt::format("--output would overwrite a rank's file, {}", options.output));
+  }
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
+      std::fopen(options.output.c_str(), "w"), std::fclose);
+  write(run, options, file.get(), options.output);
+}
+
+void name_unreadable(std::span<const analyse::Unreadable> files) {
+  const std::size_t shown = std::min<std::size_t>(files.size(), 20);
+  for (const auto& [path, cause, is_older] : files.first(shown)) {
+    complain(fmt::format("cannot read {}: {}", path, cause));
+  }
+  if (shown < files.size()) {
+    complain(fmt::format("cannot read {} more files", files.size() - shown));
+  }
+}
+
+// A launch that fails leaves no run, so the newest may not be the one that the user has in mind.
+void name_found_run(const analyse::Run& run) {
+  const auto start = static_cast<std::time_t>(run.start_unix_ns / 1'000'000'000);
+  std::tm local{};
+  localtime_r(&start, &local);
+  complain(fmt::format("showed the run in {}, started {:%F %T}", run.folder, local));
+}
+
+}  // namespace
+
+bool view(const Options& options) try {
+  symbolize::Symbolizer symbolizer;
+  const analyse::Run run =
+      options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
+  name_unreadable(run.unreadable);
+  show(run, options);
+  // A script may read both streams as one.
+  if (options.folder_was_searched && is_terminal(stderr)) name_found_run(run);
+  return options.fail_on.empty() || passes_gate(run, options, complain);
+} catch (const NothingToShow& error) {
+  name_unreadable(error.unreadable);
+  const bool all_missing = dynamic_cast<const NoRank*>(&error) != nullptr;
+  if (!all_missing || options.fail_on.empty() || !options.allow_incomplete) throw;
+  complain(error.what());
+  return true;
+}
+
+}  // namespace mpireq::view
