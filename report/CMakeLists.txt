@@ -10,7 +10,7 @@ endforeach()
 add_executable(mpireq-view ${sources})
 target_link_libraries(
   mpireq-view PRIVATE mpireq_format CLI11::CLI11 simdjson::simdjson PkgConfig::MPIREQ_DW fmt::fmt
-                      nlohmann_json::nlohmann_json Threads::Threads)
+                      Threads::Threads)
 set_target_properties(mpireq-view PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${MPIREQ_BIN_DIR}")
 add_subdirectory(html)
 mpireq_compile_by_folder(mpireq-view)

@@ -60,7 +60,7 @@ inline std::vector<const Request*> suspects(const Call& call) {
 
 // One fault is one finding: MPI's answer to a misuse is told there.
 inline bool add_to_misuse(const SiteStats& stats, int error_class, bool fatal) {
-  state::FindingWithError* misuse = misuse_in(stats);
+  state::Finding* misuse = misuse_in(stats);
   if (!misuse || error_class == MPI_ERR_TRUNCATE) return false;
   if (fatal) misuse->severity = Severity::error;
   if (fatal || misuse->mpi_error[0] == '\0') {

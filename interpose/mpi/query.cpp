@@ -5,7 +5,6 @@
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/world.hpp"
 #include "interpose/runtime/image.hpp"
-#include "report/format/rank_activity.hpp"
 
 namespace mpireq::mpi {
 namespace {

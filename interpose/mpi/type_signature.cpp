@@ -4,7 +4,6 @@
 
 #include "interpose/mpi/type_contents.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
-#include "report/format/rank_messages.hpp"
 
 namespace mpireq::mpi {
 namespace {

@@ -23,7 +23,7 @@ void* map_private(std::size_t size) {
   return memory;
 }
 
-void* Arena::claim(std::size_t count, std::size_t stride) {
+void* Arena::claim(std::size_t count, std::size_t stride, std::uint16_t record_size) {
   const std::size_t size = round_up(sizeof(state::Chunk) + count * stride, state::chunk_alignment);
   throw_if_a_test_asks();
   if (size > UINT32_MAX) throw std::bad_alloc();
@@ -36,6 +36,7 @@ void* Arena::claim(std::size_t count, std::size_t stride) {
       std::uint32_t taken = 0;
       if (chunk->size.atomic().compare_exchange_strong(taken, size, std::memory_order_relaxed)) {
         segment->used = offset + size;
+        chunk->record_size = record_size;
         chunk->count = count;
         chunk->stride = stride;
         return chunk + 1;

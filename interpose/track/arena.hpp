@@ -27,7 +27,7 @@ class Arena {
   template <class T>
   T* allocate(std::size_t count = 1) {
     static_assert(alignof(T) <= sizeof(state::Chunk));
-    T* records = static_cast<T*>(claim(count, sizeof(T)));
+    T* records = static_cast<T*>(claim(count, sizeof(T), state::record_size<T>()));
     for (std::size_t index = 0; index < count; ++index) new (records + index) T();
     return records;
   }
@@ -53,7 +53,7 @@ class Arena {
   };
   static_assert(sizeof(Segment) == sizeof(state::Segment));
 
-  void* claim(std::size_t count, std::size_t stride);
+  void* claim(std::size_t count, std::size_t stride, std::uint16_t record_size);
   void grow(Segment* full, std::size_t needed);
 
   std::atomic<Segment*> newest_{};

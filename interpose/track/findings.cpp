@@ -13,7 +13,7 @@
 namespace mpireq::track {
 namespace {
 
-struct Finding : state::FindingWithError, Interned {};
+struct Finding : state::Finding, Interned {};
 
 constexpr int most_findings = 2'000;  // of each severity, so that no warning crowds out an error
 
@@ -98,7 +98,7 @@ void record_misuse(const Diagnostic& diagnostic) {
   latest_misuse = {finding, this_thread_state->calls + (counted ? 0 : 1)};
 }
 
-state::FindingWithError* misuse_in(const SiteStats& call) {
+state::Finding* misuse_in(const SiteStats& call) {
   const auto [finding, number] = latest_misuse;
   return finding && finding->site == call.site && number == call.thread->calls ? finding : nullptr;
 }

@@ -47,7 +47,7 @@ state::Finding* record(const Diagnostic& diagnostic);
 void record_misuse(const Diagnostic& diagnostic);
 
 // The misuse that was recorded for the thread's current call, if any.
-state::FindingWithError* misuse_in(const SiteStats& call);
+state::Finding* misuse_in(const SiteStats& call);
 
 // "send", "persistent receive".
 std::string noun(const Routine& creator);

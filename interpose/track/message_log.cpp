@@ -76,8 +76,7 @@ state::Batch* MessageLog::add(Channel& channel, Payload payload, PostingOrder po
   if (!batch || !belongs_in(*batch, payload)) batch = channel.latest = batch_for(channel, payload);
   if (!batch) return nullptr;
   if (batch->bytes != payload.bytes) {
-    auto& most_bytes = static_cast<state::SizedBatch*>(batch)->most_bytes;
-    most_bytes = std::max(most_bytes.get(), payload.bytes);
+    batch->most_bytes = std::max(batch->most_bytes.get(), payload.bytes);
     batch->bytes_vary = 1;
     batch->bytes = std::min(batch->bytes.get(), payload.bytes);
   }
@@ -109,7 +108,7 @@ state::Batch* MessageLog::new_batch(const Channel& channel, const Payload& paylo
   const std::uint64_t position = state_.batches;
   if (!has_room(position)) return nullptr;
   state_.batches += 1;
-  auto* batch = arena.allocate<state::SizedBatch>();
+  auto* batch = arena.allocate<state::Batch>();
   batch->channel = &channel;
   batch->site = payload.site;
   batch->signature = payload.signature;

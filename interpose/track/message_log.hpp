@@ -6,8 +6,6 @@
 
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/objects.hpp"
-#include "report/format/rank_activity.hpp"
-#include "report/format/state_messages.hpp"
 
 namespace mpireq::track {
 

@@ -12,9 +12,7 @@
 #include "interpose/track/buffers/footprint.hpp"
 #include "interpose/track/handle_registry.hpp"
 #include "interpose/track/sites.hpp"
-#include "report/format/rank_activity.hpp"
 #include "report/format/state_layout.hpp"
-#include "report/format/state_messages.hpp"
 
 namespace mpireq::track {
 

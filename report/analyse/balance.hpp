@@ -21,15 +21,10 @@ std::optional<Lateness> find_lateness(const Job& job);
 
 // Sums over all completed operations, scaled up from each site's sample.
 struct Overlap {
-  std::uint64_t lifetime_ns = 0;
-  std::uint64_t overlap_ns = 0;  // before the completing call, in work or in other MPI calls
-  std::uint64_t work_ns = 0;     // the most of that which can have been outside MPI
-
-  static void fields(auto& self, auto& field) {
-    field("lifetime_ns", self.lifetime_ns);
-    field("overlap_ns", self.overlap_ns);
-    field("work_ns", self.work_ns);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::uint64_t, lifetime_ns) = 0;
+  MPIREQ_FIELD(std::uint64_t, overlap_ns) = 0;  // before the completing call, in MPI or outside
+  MPIREQ_FIELD(std::uint64_t, work_ns) = 0;     // at most this much of that was outside MPI
 };
 
 Overlap estimate_overlap(const Job& job);

@@ -66,7 +66,7 @@ void merge(Finding& finding, Finding other) {
   finding.has_mpi_error |= other.has_mpi_error;
   if (finding.kind != other.kind) finding.kind.clear();
   if (finding.arguments && other.arguments) {
-    finding.arguments->keep_common(*other.arguments);
+    format::keep_common(*finding.arguments, *other.arguments);
   } else {
     finding.arguments.reset();
   }

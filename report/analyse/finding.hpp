@@ -20,21 +20,23 @@ struct Related {
 
 // How some of a finding's ranks put it, where they differ from its message.
 struct Variant {
-  std::string message;
-  RankList ranks;
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, message);
+  MPIREQ_FIELD(RankList, ranks);
 };
 
 struct Finding {
-  std::string check;  // a newer library may name one that format::checks lacks
-  format::Severity severity = format::Severity::warning;
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, check);  // a newer library may name one that format::checks lacks
+  MPIREQ_FIELD(format::Severity, severity) = format::Severity::warning;
   SiteId site = 0;
-  RankList ranks;
-  std::uint64_t count = 1;
-  std::string message;
-  std::string hint;  // if empty, add_finding() sets the check's usual fix
-  std::string kind;  // of the request, if there is one
-  std::optional<Arguments> arguments;
-  std::vector<std::string> details;  // further lines, shown below the message
+  MPIREQ_FIELD(RankList, ranks);
+  MPIREQ_FIELD(std::uint64_t, count) = 1;
+  MPIREQ_FIELD(std::string, message);
+  MPIREQ_FIELD(std::vector<std::string>, details);  // further lines, shown below the message
+  MPIREQ_FIELD(std::string, hint);  // if empty, add_finding() sets the check's usual fix
+  MPIREQ_FIELD(std::string, kind);  // of the request, if there is one
+  MPIREQ_FIELD(std::optional<Arguments>, arguments);
   std::vector<Related> related;
   std::vector<Variant> variants;
   bool has_mpi_error = false;  // MPI then refused the call, as one of the details says

@@ -39,21 +39,6 @@ Membership JobMerger::intern(format::Communicator communicator) {
   return membership;
 }
 
-void JobMerger::add_totals(const format::RankReport& report) {
-  auto& sum = job_.requests;
-  sum.created += report.requests.created;
-  sum.started += report.requests.started;
-  sum.completed += report.requests.completed;
-  sum.freed += report.requests.freed;
-  sum.live += report.requests.live;
-  sum.peak_live = std::max(sum.peak_live, report.requests.peak_live);
-  for (const auto& [kind, count] : report.requests.by_kind) sum.by_kind[kind] += count;
-  job_.elapsed_ns = std::max(job_.elapsed_ns, report.elapsed_ns);
-  job_.profiled_ns += report.profiled_ns;
-  job_.mpi_ns += report.mpi_ns;
-  job_.wait_ns += report.wait_ns;
-}
-
 void JobMerger::add_finding(const Rank& rank, const format::Finding& finding) {
   Finding merged{
       .check = finding.check,
@@ -105,7 +90,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   for (auto& one : bulk.communicators) rank.communicators.push_back(intern(std::move(one)));
 
   if (selected) {
-    add_totals(rank.report);
+    format::add_up<format::Totals>(job_, rank.report);
     for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
       const format::Site& site = bulk.sites[index];
       job_.sites[rank.sites[index]].add(rank, site);

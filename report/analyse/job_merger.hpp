@@ -13,7 +13,7 @@ namespace mpireq::analyse {
 
 class JobMerger {
  public:
-  JobMerger(std::string id, std::int64_t size) : job_{std::move(id), size} {}
+  JobMerger(std::string id, std::int64_t size) : job_{.id = std::move(id), .size = size} {}
 
   const Job& job() const { return job_; }
 
@@ -25,7 +25,6 @@ class JobMerger {
  private:
   SiteId intern(const format::Site& site, symbolize::Stack& stack);
   Membership intern(format::Communicator communicator);
-  void add_totals(const format::RankReport& report);
   void add_finding(const Rank& rank, const format::Finding& finding);
   void add_note(const Rank& rank, const std::string& text);
 

@@ -17,7 +17,7 @@ void list_pending(Job& job) {
           groups
               .try_emplace({site, request.active}, Pending{site, request.active, {}, 0, arguments})
               .first->second;
-      group.arguments.keep_common(arguments);
+      format::keep_common(group.arguments, arguments);
       group.count += request.count;
       add_rank(group.ranks, rank->number());
     }

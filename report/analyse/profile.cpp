@@ -10,35 +10,10 @@ bool takes_less(const RankShare& left, const RankShare& right) {
   return left.time_ns < right.time_ns;
 }
 
-void add_requests(format::SiteRequests& sum, const format::SiteRequests& more) {
-  sum.created += more.created;
-  sum.started += more.started;
-  sum.completed += more.completed;
-  sum.freed += more.freed;
-  sum.live += more.live;
-  sum.peak_live = std::max(sum.peak_live, more.peak_live);
-  sum.wait_ns += more.wait_ns;
-  sum.polls += more.polls;
-  sum.samples += more.samples;
-  sum.lifetime_ns += more.lifetime_ns;
-  sum.overlap_ns += more.overlap_ns;
-  sum.waited_at_once += more.waited_at_once;
-}
-
 }  // namespace
 
 void Figures::add(std::int64_t rank, const format::Site& site) {
-  if (site.timed_calls != 0) {
-    min_ns = timed_calls == 0 ? site.min_ns : std::min(min_ns, site.min_ns);
-  }
-  max_ns = std::max(max_ns, site.max_ns);
-  calls += site.calls;
-  timed_calls += site.timed_calls;
-  time_ns += site.time_ns;
-  empty_polls += site.empty_polls;
-  repeats += site.repeats;
-  bytes += site.bytes;
-  for (const auto& [bucket, count] : site.sizes) sizes[bucket] += count;
+  CallFigures::add(site);
 
   auto share = by_rank.end();  // ranks mostly come in order
   while (share != by_rank.begin() && std::prev(share)->rank >= rank) --share;
@@ -66,11 +41,11 @@ const RankShare& Figures::slowest() const {
 
 void Site::add(const Rank& rank, const format::Site& site) {
   figures.add(rank.number(), site);
-  if (site.requests) add_requests(requests ? *requests : requests.emplace(), *site.requests);
+  if (site.requests) format::add_up(requests ? *requests : requests.emplace(), *site.requests);
   if (!site.last) return;
   const Arguments latest(rank, *site.last);
   if (arguments) {
-    arguments->keep_common(latest);
+    format::keep_common(*arguments, latest);
   } else {
     arguments = latest;
   }

@@ -7,11 +7,6 @@
 namespace mpireq::analyse {
 namespace {
 
-template <class T>
-void keep_if_equal(T& value, const T& other) {
-  if (value != other) value = {};
-}
-
 std::string name_peer(const Arguments& arguments) {
   if (!arguments.peer) {
     if (!arguments.peer_offset) return "";
@@ -39,16 +34,6 @@ Arguments::Arguments(const Rank& rank, const format::Envelope& envelope)
     const std::int64_t ahead = (*peer - rank.number() + size) % size;
     peer_offset = ahead > size / 2 ? ahead - size : ahead;
   }
-}
-
-void Arguments::keep_common(const Arguments& other) {
-  keep_if_equal(direction, other.direction);
-  keep_if_equal(peer, other.peer);
-  keep_if_equal(peer_offset, other.peer_offset);
-  keep_if_equal(tag, other.tag);
-  keep_if_equal(bytes, other.bytes);
-  keep_if_equal(datatype, other.datatype);
-  keep_if_equal(communicator, other.communicator);
 }
 
 std::string describe(const Arguments& arguments, std::uint64_t count) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "report/analyse/hang/history.hpp"
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 
 namespace mpireq::analyse {
 
@@ -40,29 +40,19 @@ struct Rank {
 
 // What some operations have in common. Where they differ, a member is empty.
 struct Arguments {
-  std::string direction;
-  std::optional<std::int64_t> peer;  // a world rank, or format::any, proc_null or outside
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, direction);
+  MPIREQ_FIELD(std::optional<std::int64_t>,
+               peer);  // a world rank, or format::any, proc_null or outside
   // From the rank to its peer, around the ring of all ranks: 1 for "to rank+1".
-  std::optional<std::int64_t> peer_offset;
-  std::optional<std::int64_t> tag;  // or format::any
-  std::optional<std::uint64_t> bytes;
-  std::string datatype;
-  std::string communicator;
+  MPIREQ_FIELD(std::optional<std::int64_t>, peer_offset);
+  MPIREQ_FIELD(std::optional<std::int64_t>, tag);  // or format::any
+  MPIREQ_FIELD(std::optional<std::uint64_t>, bytes);
+  MPIREQ_FIELD(std::string, datatype);
+  MPIREQ_FIELD(std::string, communicator);
 
   Arguments() = default;
   Arguments(const Rank& rank, const format::Envelope& envelope);
-
-  void keep_common(const Arguments& other);
-
-  static void fields(auto& self, auto& field) {
-    field("direction", self.direction);
-    field("peer", self.peer);
-    field("peer_offset", self.peer_offset);
-    field("tag", self.tag);
-    field("bytes", self.bytes);
-    field("datatype", self.datatype);
-    field("communicator", self.communicator);
-  }
 };
 
 // "to rank+1, tag 7, 4 B each, MPI_COMM_WORLD", for `count` operations.

@@ -17,29 +17,32 @@ namespace mpireq::analyse {
 
 // Requests of one site that were live on ranks that had not finalized. They are no fault.
 struct Pending {
+  MPIREQ_RECORD;
   SiteId site = 0;
-  bool active = false;
-  RankList ranks;
-  std::uint64_t count = 0;
-  Arguments arguments;
+  MPIREQ_FIELD(bool, active) = false;
+  MPIREQ_FIELD(RankList, ranks);
+  MPIREQ_FIELD(std::uint64_t, count) = 0;
+  MPIREQ_FIELD(Arguments, arguments);
 };
 
 struct Advice {
-  std::string rule;
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, rule);
   std::optional<SiteId> site;
-  RankList ranks;
-  std::uint64_t time_ns = 0;  // what is at stake, over all ranks
-  std::string message;
-  std::string hint;
+  MPIREQ_FIELD(RankList, ranks);
+  MPIREQ_FIELD(std::uint64_t, time_ns) = 0;  // what is at stake, over all ranks
+  MPIREQ_FIELD(std::string, message);
+  MPIREQ_FIELD(std::string, hint);
 };
 
 struct Note {
-  std::string text;
-  RankList ranks;  // empty for the viewer's own
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, text);
+  MPIREQ_FIELD(RankList, ranks);  // empty for the viewer's own
 };
 
-// One MPI_COMM_WORLD.
-struct Job {
+// One MPI_COMM_WORLD. Its totals are over the selected ranks.
+struct Job : format::Totals {
   std::string id;
   std::int64_t size = 0;
   bool ended = false;   // from outside, by a time limit or Ctrl-C
@@ -49,13 +52,6 @@ struct Job {
   RankList missing;         // the selected ones that could not
   std::vector<Site> sites;
   std::map<std::string, Figures> routines;
-
-  // Sums over the selected ranks; peak_live and elapsed_ns are the most on one rank.
-  format::RequestTotals requests;
-  std::uint64_t elapsed_ns = 0;
-  std::uint64_t profiled_ns = 0;
-  std::uint64_t mpi_ns = 0;
-  std::uint64_t wait_ns = 0;
 
   std::vector<Finding> findings;  // once analysed: errors first, then the largest counts
   std::vector<Pending> pending;
@@ -82,28 +78,18 @@ struct Job {
 };
 
 struct Unreadable {
-  std::string path;
-  std::string cause;
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, path);
+  MPIREQ_FIELD(std::string, cause);
   bool is_older = false;  // than the run, and so none of its files
-
-  static void fields(auto& self, auto& field) {
-    field("path", self.path);
-    field("cause", self.cause);
-  }
 };
 
 struct Suppression {
-  std::string check;  // or "*"
-  std::string pattern;
-  std::uint64_t findings = 0;  // that it hid
-  std::uint64_t count = 0;     // the sum of their counts
-
-  static void fields(auto& self, auto& field) {
-    field("check", self.check);
-    field("pattern", self.pattern);
-    field("findings", self.findings);
-    field("count", self.count);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, check);  // or "*"
+  MPIREQ_FIELD(std::string, pattern);
+  MPIREQ_FIELD(std::uint64_t, findings) = 0;  // that it hid
+  MPIREQ_FIELD(std::uint64_t, count) = 0;     // the sum of their counts
 };
 
 // Its stacks point into the Symbolizer that it was merged with, which must outlive it.

@@ -6,4 +6,4 @@ mpireq_compile_by_folder(mpireq_format)
 target_link_libraries(
   mpireq_format
   PUBLIC mpireq_settings
-  PRIVATE fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  PRIVATE fmt::fmt-header-only)

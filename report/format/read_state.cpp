@@ -18,60 +18,25 @@ namespace {
 
 constexpr std::int64_t largest_state = std::int64_t{16} << 30;
 
-void read_end(const state::Header& header, bool alive, RankReport& report) {
-  report.end = alive ? "running" : "died";
-  switch (header.end) {
-    case state::End::finalized:
-      report.end = "finalized";
-      break;
-    case state::End::abort_called:
-      report.end = "aborted";
-      report.end_cause = "MPI_Abort";
-      report.end_code = header.end_code;
-      break;
-    case state::End::mpi_error:
-      report.end = "aborted";
-      report.end_cause = "mpi-error";
-      break;
-    case state::End::exit_called:
-      if (!alive) report.end_cause = "exit";
-      break;
-    default:
-      break;
-  }
-}
-
-RankReport read_header(const state::Header& header, bool alive) {
+// What is not simply copied.
+void read_header(const state::Header& header, bool alive, RankReport& report) {
   if (header.rank < 0 || header.rank >= header.size) {
     throw std::runtime_error("the state's header is damaged");
   }
   constexpr std::array levels{"single", "funneled", "serialized", "multiple"};
-  RankReport report{
-      .version = state::text(header.tool_version),
-      .run = state::text(header.run),
-      .job = state::text(header.job),
-      .rank = header.rank,
-      .size = header.size,
-      .host = state::text(header.host),
-      .pid = header.pid,
-      .program = state::text(header.program),
-      .mpi = state::text(header.mpi),
-      .thread_level = levels[std::min<std::size_t>(header.thread_level, levels.size() - 1)],
-      .check_mode = header.check_mode != 0,
-      .start_unix_ns = header.start_unix_ns,
-      .elapsed_ns = header.elapsed_ns,
-      .profiled_ns = header.profiled_ns,
-      .stall_ns = header.stall_ns,
-      .program_threads = header.program_threads,
-      .finalizing = header.finalizing != 0 && header.end == state::End::running,
-      .incomplete = header.incomplete != 0,
-  };
-  report.end_forced = header.end_forced != 0;
-  read_end(header, alive, report);
+  report.thread_level = levels[std::min<std::size_t>(header.thread_level, levels.size() - 1)];
+  report.finalizing = header.finalizing != 0 && header.end == state::End::running;
+  report.end = alive ? "running" : "died";
+  if (header.end == state::End::finalized) report.end = "finalized";
+  if (header.end == state::End::exit_called && !alive) report.end_cause = "exit";
+  if (header.end == state::End::abort_called) report.end_code = header.end_code;
+  if (header.end == state::End::abort_called || header.end == state::End::mpi_error) {
+    report.end = "aborted";
+    report.end_cause = report.end_code ? "MPI_Abort" : "mpi-error";
+  }
   const auto length = std::min<std::size_t>(header.timeline_length, header.timeline.size());
   report.timeline = {header.timeline_interval_ns,
                      {header.timeline.begin(), header.timeline.begin() + length}};
-  return report;
 }
 
 // A copy, not a mapping: the file may shrink, and a running rank changes it.
@@ -97,7 +62,10 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   view.each<state::Header>([&](const auto*, const state::Header& record) { header = record; });
   if (!header) throw std::runtime_error("the state is cut short before the end of its header");
 
-  RankReport report = read_header(*header, alive);
+  RankReport report;
+  StateReader reader(view, *header, report);
+  report = reader.read<RankReport>(*header);
+  read_header(*header, alive, report);
   report.from_copy = view.is_copy() && header->end == state::End::running;
   if (report.from_copy && !alive) {
     report.notes.emplace_back(
@@ -113,7 +81,6 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
     report.incomplete = true;
     report.notes.emplace_back("the state is cut short or damaged: some figures are missing");
   }
-  StateReader reader(view, *header, report);
   reader.read_sites();
   reader.read_objects();
   reader.read_profile();
@@ -129,7 +96,7 @@ RankReport read_state(std::span<const std::byte> file, bool alive) {
   std::vector<std::span<const std::byte>> segments;
   // A rank that dies while its state grows leaves a hole, so look on for the next segment.
   for (std::size_t offset = 0; offset + sizeof(state::Segment) <= file.size();) {
-    const auto segment = state::View::copy<state::Segment>(&file[offset]);
+    const auto segment = state::View::copy<state::Segment>(file.subspan(offset));
     const bool whole = segment.magic == state::magic && segment.size >= state::segment_alignment;
     if (offset == 0 && !whole) break;
     if (whole && segment.version > state::version) {

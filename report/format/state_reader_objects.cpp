@@ -29,27 +29,18 @@ void StateReader::read_objects() {
   view_.each<state::Communicator>([&](const auto*, const state::Communicator& record) {
     if (record.serial == 0) return;
     communicators_[record.serial] = report_.communicators.size();
-    const KnownSite* creator = site(record.site);
-    report_.communicators.push_back({
-        .id = record.id != 0 ? fmt::format("{:016x}", record.id) : "",
-        .name = state::text(record.name),
-        .type = object_name(record.object),
-        .site = creator ? std::optional(creator->index) : std::nullopt,
-        .ranks = group(record.local),
-        .remote = group(record.remote),
-        .collectives = record.collectives,
-    });
+    Communicator& communicator = report_.communicators.emplace_back(read<Communicator>(record));
+    if (record.id != 0) communicator.id = fmt::format("{:016x}", record.id);
+    communicator.type = object_name(record.object);
   });
 }
 
-std::vector<RankRun> StateReader::group(const state::Group& record) const {
-  std::vector<RankRun> runs;
-  for (std::size_t index = 0; index < record.run_count; ++index) {
-    const auto run = view_.at(record.runs, index);
-    if (!run || run->count <= 0) return {};
-    runs.push_back({run->first, run->stride, run->count});
+void StateReader::convert(const state::Group& from, std::vector<RankRun>& to) const {
+  for (std::size_t index = 0; index < from.run_count; ++index) {
+    const auto run = view_.at(from.runs, index);
+    if (!run || run->count <= 0) return to.clear();
+    to.push_back(read<RankRun>(*run));
   }
-  return runs;
 }
 
 Envelope StateReader::envelope(const state::Envelope& record, std::uint16_t traits) const {

@@ -9,70 +9,45 @@ std::uint64_t StateReader::nanoseconds(std::uint64_t ticks) const {
 }
 
 void StateReader::read_profile() {
-  view_.each<state::SiteStats>(
-      [&](const state::SiteStats* address, const state::SiteStats& record) {
-        const KnownSite* known = site(record.site);
-        if (!known) return;
-        stats_by_site_.emplace(address, KnownStats{known, record.guessed_in});
-        const state::Profile& profile = record.profile;
-        Site& site = report_.sites[known->index];
+  std::map<std::uint64_t, std::uint64_t> handles;  // shared values, by their lists' epochs
+  view_.each<state::SharedHandleList>(
+      [&](const auto*, const state::SharedHandleList& list) { handles[list.epoch] = list.handle; });
 
-        if (profile.timed_calls > 0) {
-          const std::uint64_t least = nanoseconds(profile.min_ticks);
-          site.min_ns = site.timed_calls == 0 ? least : std::min(site.min_ns, least);
-          site.max_ns = std::max(site.max_ns, nanoseconds(profile.max_ticks));
-        }
-        const std::uint64_t time = nanoseconds(profile.ticks);
-        site.time_ns += time;
-        if (known->record.nested == 0) {
-          report_.mpi_ns += time;
-          if (known->record.traits & state::trait::completes) report_.wait_ns += time;
-        }
-        site.calls += profile.calls;
-        site.timed_calls += profile.timed_calls;
-        site.empty_polls += profile.empty_polls;
-        site.repeats += profile.repeats;
-        site.bytes += profile.bytes;
-        for (std::size_t width = 0; width < profile.sizes.size(); ++width) {
-          if (profile.sizes[width] == 0) continue;
-          site.sizes[std::to_string((std::uint64_t{1} << width) / 2)] += profile.sizes[width];
-        }
-        if (record.last[0].communicator != 0 || record.last[0].datatype != 0) {
-          site.last = envelope(record.last[0], known->record.traits);
-        }
+  view_.each<state::SiteStats>([&](const auto* address, const state::SiteStats& record) {
+    const KnownSite* known = site(record.site);
+    if (!known) return;
+    sites_by_stats_.emplace(address, known);
+    if (handles.contains(record.guessed_in)) {
+      checks_.add_guess(handles[record.guessed_in], known->index);
+    }
 
-        if (!site.requests) return;
-        SiteRequests& requests = *site.requests;
-        requests.created += record.created;
-        requests.started += record.started;
-        requests.completed += record.completed;
-        requests.freed += record.freed;
-        requests.peak_live += record.peak_live;
-        requests.wait_ns += nanoseconds(profile.wait_ticks);
-        requests.polls += profile.polls;
-        requests.samples += profile.samples;
-        requests.lifetime_ns += nanoseconds(profile.lifetime_ticks);
-        requests.overlap_ns += nanoseconds(profile.overlap_ticks);
-        requests.waited_at_once += profile.waited_at_once;
+    auto figures = read<CallFigures>(record);
+    if (figures.timed_calls == 0) figures.max_ns = 0;  // The first is being recorded.
+    for (std::size_t width = 0; width < record.profile.sizes.size(); ++width) {
+      const std::uint64_t count = record.profile.sizes[width];
+      if (count != 0) figures.sizes[std::to_string((std::uint64_t{1} << width) / 2)] = count;
+    }
+    Site& site = report_.sites[known->index];
+    site.add(figures);
+    if (known->record.nested == 0) {
+      report_.mpi_ns += figures.time_ns;
+      if (known->record.traits & state::trait::completes) report_.wait_ns += figures.time_ns;
+    }
+    if (record.last[0].communicator != 0 || record.last[0].datatype != 0) {
+      site.last = envelope(record.last[0], known->record.traits);
+    }
 
-        RequestTotals& totals = report_.requests;
-        totals.created += record.created;
-        totals.started += record.started;
-        totals.completed += record.completed;
-        totals.freed += record.freed;
-        if (record.created > 0) totals.by_kind[site.kind] += record.created;
-      });
+    if (!site.requests) return;
+    add_up(*site.requests, read<SiteRequests>(record));
+    site.requests->peak_live += record.peak_live;
+    add_up(report_.requests, read<RequestTotals>(record));
+    if (record.created > 0) report_.requests.by_kind[site.kind] += record.created;
+  });
 
   std::map<std::int64_t, Peer> peers;
   view_.each<state::Peer>([&](const auto*, const state::Peer& record) {
     if (record.rank == proc_null) return;
-    Peer& peer = peers[record.rank];
-    peer.rank = record.rank;
-    peer.messages += record.messages;
-    peer.bytes += record.bytes;
-    peer.sends += record.sends;
-    peer.receives += record.receives;
-    peer.inexact |= record.inexact != 0;
+    add_up(peers.try_emplace(record.rank, Peer{record.rank}).first->second, read<Peer>(record));
   });
   for (const auto& [rank, peer] : peers) {
     if (peer.sends + peer.receives > 0 || peer.inexact) report_.peers.push_back(peer);

@@ -1,5 +1,4 @@
 // The requests that are still live.
-#include <fmt/format.h>
 #include <mpireq/kinds.h>
 
 #include "report/format/state_reader.hpp"
@@ -9,33 +8,6 @@ namespace {
 
 // Of each of two sorts: those that a thread is waiting for, and the rest.
 constexpr std::size_t most_listed = 5'000;
-
-template <class T>
-void keep_if_equal(T& common, const T& other) {
-  if (common != other) common = {};
-}
-
-void keep_common(Envelope& common, const Envelope& other) {
-  keep_if_equal(common.communicator, other.communicator);
-  keep_if_equal(common.peer, other.peer);
-  keep_if_equal(common.world_peer, other.world_peer);
-  keep_if_equal(common.tag, other.tag);
-  keep_if_equal(common.bytes, other.bytes);
-  keep_if_equal(common.datatype, other.datatype);
-  keep_if_equal(common.sequence, other.sequence);
-}
-
-std::string likeness(const LiveRequest& request, bool awaited) {
-  auto key =
-      fmt::format("{} {} {} {} {} {} {}", awaited, request.site, request.active, request.cancelled,
-                  request.complete, request.partitions, request.partitions_ready);
-  for (const Envelope& part : request.envelopes) {
-    key += fmt::format(" {} {} {} {} {} {}", part.communicator.value_or(-1),
-                       part.peer.value_or(state::absent), part.tag.value_or(state::absent),
-                       part.bytes.value_or(0), part.sequence.value_or(0), part.datatype);
-  }
-  return key;
-}
 
 }  // namespace
 
@@ -60,13 +32,13 @@ LiveRequest StateReader::describe(const KnownSite& site, const state::Request& r
 void StateReader::list(const state::Request* address, LiveRequest request) {
   const auto awaited = awaited_.find(address);
   const bool is_awaited = awaited != awaited_.end();
-  const std::string key = likeness(request, is_awaited);
+  std::pair key(is_awaited, std::move(request));
   auto known = listed_.find(key);
   if (known != listed_.end()) {
     ++report_.live[known->second].count;
   } else if (report_.live.size() < (is_awaited ? 2 * most_listed : most_listed)) {
-    known = listed_.emplace(key, report_.live.size()).first;
-    report_.live.push_back(std::move(request));
+    report_.live.push_back(key.second);
+    known = listed_.emplace(std::move(key), report_.live.size() - 1).first;
   } else {
     ++report_.live_omitted;
     return;
@@ -91,9 +63,9 @@ void StateReader::read_requests() {
 
   view_.each<state::Request>([&](const state::Request* address, const state::Request& record) {
     if (record.status == state::Status::vacant) return;
-    const KnownStats* creator = stats(record.stats);
+    const KnownSite* creator = site(record.stats);
     if (!creator) return;
-    auto& of_site = report_.sites[creator->site->index].requests;
+    auto& of_site = report_.sites[creator->index].requests;
     if (!of_site) return;
     const bool shared = record.flags & state::flag::shared;
     if (shared && static_cast<std::int64_t>(deferred_completions[record.handle]) > 0) {
@@ -105,18 +77,8 @@ void StateReader::read_requests() {
     ++of_site->live;
     ++report_.requests.live;
 
-    LiveRequest request = describe(*creator->site, record);
-    if (!(record.flags & state::flag::doubtful)) {
-      Leftover& leftover = leftovers_[{request.site, request.active}];
-      if (!request.envelopes.empty()) {
-        if (!leftover.envelope) leftover.envelope = request.envelopes[0];
-        keep_common(*leftover.envelope, request.envelopes[0]);
-      }
-      ++leftover.count;
-      leftover.cancelled += request.cancelled;
-      leftover.overwritten += (record.flags & state::flag::overwritten) != 0;
-      if (shared) leftover.shared_handles.insert(record.handle);
-    }
+    LiveRequest request = describe(*creator, record);
+    checks_.add_request(record, request);
     list(address, std::move(request));
   });
   report_.requests.peak_live = std::max<std::uint64_t>(header_.peak_live, report_.requests.live);

@@ -45,12 +45,10 @@ Index StateReader::frame(const state::Frame& record) {
 Index StateReader::module(const state::Module* address, const state::Module& record) {
   const auto [known, added] = modules_.try_emplace(address, report_.modules.size());
   if (added) {
-    Module file{state::text(record.path), state::text(record.build_id), record.size,
-                record.modified_unix_ns};
+    Module& file = report_.modules.emplace_back(read<Module>(record));
     if (std::ranges::any_of(file.path, [](unsigned char byte) { return byte > 127; })) {
       for (const unsigned char byte : file.path) file.path_bytes.push_back(byte);
     }
-    report_.modules.push_back(std::move(file));
   }
   return known->second;
 }
@@ -60,9 +58,13 @@ const StateReader::KnownSite* StateReader::site(const state::Site* address) cons
   return known == sites_.end() ? nullptr : &known->second;
 }
 
-const StateReader::KnownStats* StateReader::stats(const state::SiteStats* address) const {
-  const auto known = stats_by_site_.find(address);
-  return known == stats_by_site_.end() ? nullptr : &known->second;
+const StateReader::KnownSite* StateReader::site(const state::SiteStats* address) const {
+  const auto known = sites_by_stats_.find(address);
+  return known == sites_by_stats_.end() ? nullptr : known->second;
+}
+
+void StateReader::convert(const state::Site* from, std::optional<Index>& to) const {
+  if (const KnownSite* known = site(from)) to = known->index;
 }
 
 }  // namespace mpireq::format

@@ -23,20 +23,20 @@ void StateReader::read_threads() {
   if (header_.end == state::End::finalized) return;
   view_.each<state::Thread>([&](const auto*, const state::Thread& record) {
     if (record.id == 0) return;
-    Thread& thread = report_.threads.emplace_back(Thread{.id = record.id, .state = "outside"});
+    Thread& thread = report_.threads.emplace_back(read<Thread>(record));
 
     // The innermost of the program's own calls that is under way, or else the last to return.
     auto call = view_.at(record.outermost);
     auto inner = call;
     for (int depth = 0; inner && depth < 64; ++depth) {
-      if (inner->under_way() && stats(inner->stats)) call = inner;
+      if (inner->under_way() && site(inner->stats)) call = inner;
       inner = view_.at(inner->inner.get());
     }
-    const KnownStats* known = call ? stats(call->stats) : nullptr;
+    const KnownSite* known = call ? site(call->stats) : nullptr;
     const auto arguments = call ? view_.at(call->stats.get()) : std::nullopt;
     if (!call || !known || !arguments) return;
-    const state::Site& site = known->site->record;
-    thread.site = known->site->index;
+    const state::Site& site = known->record;
+    thread.site = known->index;
 
     const bool polls = site.traits & state::trait::polls;
     if (polls && record.polling_ns > 0 && record.progress == record.seen_progress) {

@@ -6,74 +6,13 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 #include <system_error>
-#include <utility>
 
 #include "report/format/descriptor.hpp"
+#include "report/format/json_writer.hpp"
 
 namespace mpireq::format {
 namespace {
-
-// Straight into text. A tree of JSON values takes many times the memory, and ends the process if
-// there is none left for taking it apart.
-template <class T>
-void encode(const T& value, std::string& text);
-
-struct FieldWriter {
-  std::string& text;
-  const char* separator = "";
-
-  template <class T>
-  void always(std::string_view key, const T& value) {
-    text += std::exchange(separator, ",");
-    encode(std::string(key), text);
-    text += ':';
-    encode(value, text);
-  }
-
-  template <class T>
-  void operator()(std::string_view key, const std::optional<T>& value) {
-    if (value) always(key, *value);
-  }
-
-  template <class T>
-  void operator()(std::string_view key, const T& value) {
-    const std::size_t start = text.size();
-    const char* before = separator;
-    always(key, value);
-    const auto written = std::string_view(text).substr(text.find(':', start) + 1);
-    for (const std::string_view nothing : {"0", "false", "\"\"", "[]", "{}"}) {
-      if (written != nothing) continue;
-      separator = before;
-      return text.resize(start);
-    }
-  }
-};
-
-template <class T>
-void encode(const T& value, std::string& text) {
-  if constexpr (std::is_same_v<T, std::string>) {
-    text += nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    text += fmt::to_string(value);
-  } else if constexpr (requires { value.front(); }) {
-    text += '[';
-    for (const char* separator = ""; const auto& element : value) {
-      text += std::exchange(separator, ",");
-      encode(element, text);
-    }
-    text += ']';
-  } else {
-    FieldWriter writer{text += '{'};
-    if constexpr (requires { typename T::mapped_type; }) {
-      for (const auto& [key, member] : value) writer.always(key, member);
-    } else {
-      T::fields(value, writer);
-    }
-    text += '}';
-  }
-}
 
 bool write_all(int file, std::string_view content) {
   if (!may_grow_to(content.size())) return false;
@@ -94,10 +33,9 @@ bool publish(int folder, const std::string& from, const std::string& to) {
 }  // namespace
 
 std::string to_json(const RankReport& report) {
-  std::string text;
-  encode(report, text);
-  text += '\n';
-  return text;
+  json::Writer writer(json::Writer::Compact{});
+  writer.value(report);
+  return writer.take();
 }
 
 void create_atomically(const std::string& path, std::string_view content, int folder) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 
 namespace mpireq::format {
 

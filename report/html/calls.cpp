@@ -11,14 +11,14 @@ namespace mpireq::html {
 void write_calls(JobData& data) {
   auto& out = data.out;
   Numbering<symbolize::Location> frames;
-  data.list("calls", data.calls.items(), [&](const analyse::Site* site) {
+  out.objects("calls", data.calls.items(), [&](const analyse::Site* site) {
     const auto stack = std::span(site->stack).first(symbolize::program_depth(site->stack));
     out("routine", site->routine);
     out.key("stack").array(stack, [&](const auto* frame) { out.value(frames.number(frame)); });
     out("user", symbolize::user_frame(site->stack));
     out("truncated", site->truncated && stack.size() == site->stack.size());
   });
-  data.list("frames", frames.items(), [&](const symbolize::Location* frame) {
+  out.objects("frames", frames.items(), [&](const symbolize::Location* frame) {
     std::string source(analyse::trim(frame->source));
     std::ranges::replace(source, '\t', ' ');
     out("name", symbolize::short_name(frame->function));

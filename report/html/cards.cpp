@@ -11,31 +11,19 @@ constexpr std::size_t most_findings = 500;
 constexpr std::size_t most_others = 100;
 
 struct Mention {
-  std::string lead;
-  std::size_t call = 0;
-
-  static void fields(auto& self, auto& field) {
-    field("lead", self.lead);
-    field("call", self.call);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, lead);
+  MPIREQ_FIELD(std::size_t, call) = 0;
 };
 
 struct Card {
-  std::string_view label;
-  std::string tag;
-  std::string message;
-  std::vector<std::string> lines;
-  std::vector<Mention> calls;
-  std::string hint;
-
-  static void fields(auto& self, auto& field) {
-    field("label", self.label);
-    field("tag", self.tag);
-    field("message", self.message);
-    field("lines", self.lines);
-    field("calls", self.calls);
-    field("hint", self.hint);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string_view, label);
+  MPIREQ_FIELD(std::string, tag);
+  MPIREQ_FIELD(std::string, message);
+  MPIREQ_FIELD(std::vector<std::string>, lines);
+  MPIREQ_FIELD(std::vector<Mention>, calls);
+  MPIREQ_FIELD(std::string, hint);
 };
 
 Card card_of(JobData& data, const analyse::Finding& finding) {

@@ -22,7 +22,7 @@ void write_place(JobData& data, const analyse::Place& place) {
     if (target < most_places) out.value(target);
   });
   const auto plural = "sites whose requests are awaited on " + analyse::name_ranks(place.ranks);
-  data.list("requests", data.first(place.requests, most_requests, plural), [&](const auto& one) {
+  out.objects("requests", data.first(place.requests, most_requests, plural), [&](const auto& one) {
     out("count", one.count);
     out("arguments", describe(one.arguments, one.count));
     out("call", data.call(one.site));
@@ -34,8 +34,8 @@ void write_place(JobData& data, const analyse::Place& place) {
 void write_hang(JobData& data) {
   const analyse::HangAnalysis& hang = data.job.hang;
   data.out("summary", hang.summary);
-  data.list("places", data.first(hang.places, most_places, "places at which ranks stood"),
-            [&](const analyse::Place& place) { write_place(data, place); });
+  data.out.objects("places", data.first(hang.places, most_places, "places at which ranks stood"),
+                   [&](const analyse::Place& place) { write_place(data, place); });
 }
 
 }  // namespace mpireq::html

@@ -97,8 +97,7 @@ void mpireq::render::write_html(const analyse::Run& run, const Settings& /*setti
     out("version", MPIREQ_VERSION_STRING);
     out("run", run.id);
     out("notes", html::notes_of(run));
-    out.key("jobs").array(run.jobs,
-                          [&](const auto& job) { out.object([&] { html::write_job(out, job); }); });
+    out.objects("jobs", run.jobs, [&](const auto& job) { html::write_job(out, job); });
   });
   put(html::page.substr(mark + html::data_mark.size()));
 }

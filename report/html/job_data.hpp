@@ -13,8 +13,8 @@
 
 #include "report/analyse/run.hpp"
 #include "report/analyse/words.hpp"
+#include "report/format/json_writer.hpp"
 #include "report/html/bins.hpp"
-#include "report/json/writer.hpp"
 
 namespace mpireq::html {
 
@@ -51,12 +51,6 @@ struct JobData {
                                      analyse::with_commas(items.size()), plural));
     }
     return std::span(items).first(std::min(items.size(), most));
-  }
-
-  // An array of objects.
-  void list(std::string_view key, const auto& elements, const auto& write_members) {
-    out.key(key).array(elements,
-                       [&](const auto& element) { out.object([&] { write_members(element); }); });
   }
 };
 

@@ -26,14 +26,14 @@ void write_figures(JobData& data, const analyse::Figures& figures) {
 void write_profile(JobData& data) {
   auto& out = data.out;
   const auto sites = data.job.sites_by_cost();
-  data.list("sites", data.first(sites, most_rows, "call sites, those with the least time"),
-            [&](const analyse::Site* site) {
-              out("call", data.calls.number(site));
-              out("requests", site->requests);
-              out("facts", render::facts_of(*site));
-              write_figures(data, site->figures);
-            });
-  data.list("routines", data.job.routines, [&](const auto& routine) {
+  out.objects("sites", data.first(sites, most_rows, "call sites, those with the least time"),
+              [&](const analyse::Site* site) {
+                out("call", data.calls.number(site));
+                out("requests", site->requests);
+                out("facts", render::facts_of(*site));
+                write_figures(data, site->figures);
+              });
+  out.objects("routines", data.job.routines, [&](const auto& routine) {
     out("routine", routine.first);
     out("facts", render::facts_of(routine.second));
     write_figures(data, routine.second);

@@ -108,7 +108,7 @@ void write_ranks(JobData& data) {
     bins.push_back(data.bins.ranks_in(bin));
   }
   data.out("bin_width", data.bins.width());
-  data.list("bins", bins, [&](const auto& ranks) { write_bin(data, ranks, late); });
+  data.out.objects("bins", bins, [&](const auto& ranks) { write_bin(data, ranks, late); });
   write_traffic(data);
   write_timeline(data);
 }

@@ -1,16 +1,15 @@
-// Reads JSON into structs that list their keys in fields(). Heavy: include it in sources only.
+// Reads JSON into records (format/fields.hpp). Heavy: include it in sources only.
 #pragma once
 
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <cstdint>
-#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "report/format/fields.hpp"
 
 namespace mpireq::json {
 
@@ -35,82 +34,57 @@ T as(Element element, std::string_view problem) {
   return value;
 }
 
-inline void decode(Element from, bool& to) { to = as<bool>(from, "is not true or false"); }
-inline void decode(Element from, std::int64_t& to) {
-  to = as<std::int64_t>(from, "is not an integer");
-}
-inline void decode(Element from, std::uint64_t& to) {
-  to = as<std::uint64_t>(from, "is not an integer of 0 or more");
-}
-inline void decode(Element from, std::string& to) {
-  to = as<std::string_view>(from, "is not a string");
-}
-template <class T>
-void decode(Element from, T& to);
-template <class T>
-void decode(Element from, std::vector<T>& to);
-
-template <class T>
-void decode(Element from, std::optional<T>& to) {
-  if (!from.is_null()) decode(from, to.emplace());
-}
-
-template <class T>
-void decode(Element from, std::map<std::string, T>& to) {
-  for (const auto member : as<simdjson::dom::object>(from, "is not an object")) {
-    decode(member.value, to[std::string(member.key)]);
-  }
-}
-
-template <class T>
-void decode(Element from, std::vector<T>& to) {
-  const auto array = as<simdjson::dom::array>(from, "is not an array");
-  try {
-    for (const Element element : array) decode(element, to.emplace_back());
-  } catch (Mismatch& mismatch) {
-    mismatch.where.insert(0, fmt::format("[{}]", to.size() - 1));
-    throw;
-  }
-}
-
-class FieldReader {
- public:
-  explicit FieldReader(simdjson::dom::object object) : object_(object), next_(object.begin()) {}
-
-  void always(std::string_view key, auto& value) { read(key, value, true); }
-  void operator()(std::string_view key, auto& value) { read(key, value, false); }
-
- private:
-  void read(std::string_view key, auto& value, bool required) {
-    try {
-      if (const auto element = find(key)) {
-        decode(*element, value);
-      } else if (required) {
-        throw Mismatch{"is missing"};
-      }
-    } catch (Mismatch& mismatch) {
-      mismatch.where.insert(0, fmt::format(".{}", key));
-      throw;
-    }
-  }
-
-  // Keys mostly come in the order in which they are asked for.
-  std::optional<Element> find(std::string_view key) {
-    if (next_ != object_.end() && next_.key_equals(key)) return (next_++).value();
-    for (auto member = object_.begin(); member != object_.end(); ++member) {
-      if (member.key_equals(key)) return member.value();
-    }
-    return std::nullopt;
-  }
-
-  simdjson::dom::object object_;
-  simdjson::dom::object::iterator next_;
-};
+template <format::Record T>
+void decode_record(Element from, T& to);
 
 template <class T>
 void decode(Element from, T& to) {
-  FieldReader reader(as<simdjson::dom::object>(from, "is not an object"));
-  T::fields(to, reader);
+  if constexpr (format::Record<T>) {
+    decode_record(from, to);
+  } else if constexpr (std::same_as<T, bool>) {
+    to = as<T>(from, "is not true or false");
+  } else if constexpr (std::integral<T>) {
+    to = as<T>(from, std::is_signed_v<T> ? "is not an integer" : "is not an integer of 0 or more");
+  } else if constexpr (std::same_as<T, std::string>) {
+    to = as<std::string_view>(from, "is not a string");
+  } else if constexpr (requires { to.has_value(); }) {
+    if (!from.is_null()) decode(from, to.emplace());
+  } else if constexpr (requires { typename T::mapped_type; }) {
+    for (const auto member : as<simdjson::dom::object>(from, "is not an object")) {
+      decode(member.value, to[std::string(member.key)]);
+    }
+  } else {
+    const auto array = as<simdjson::dom::array>(from, "is not an array");
+    try {
+      for (const Element element : array) decode(element, to.emplace_back());
+    } catch (Mismatch& mismatch) {
+      mismatch.where.insert(0, fmt::format("[{}]", to.size() - 1));
+      throw;
+    }
+  }
+}
+
+template <format::Record T>
+void decode_record(Element from, T& to) {
+  const auto object = as<simdjson::dom::object>(from, "is not an object");
+  auto next = object.begin();  // Keys mostly come in the order in which they are asked for.
+  const auto find = [&](std::string_view key) -> std::optional<Element> {
+    if (next != object.end() && next.key_equals(key)) return (next++).value();
+    for (auto member = object.begin(); member != object.end(); ++member) {
+      if (member.key_equals(key)) return member.value();
+    }
+    return std::nullopt;
+  };
+  const auto read_field = [&](auto field, auto& value) {
+    try {
+      if (const auto element = find(field.key)) return decode(*element, value);
+      if (field.has(format::Attribute::required)) throw Mismatch{"is missing"};
+    } catch (Mismatch& mismatch) {
+      mismatch.where.insert(0, fmt::format(".{}", field.key));
+      throw;
+    }
+  };
+  format::for_each_field<T>(read_field, to);
 }
 
 // Throws std::runtime_error that names the key: ".sites[3].calls is missing".

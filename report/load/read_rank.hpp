@@ -1,7 +1,7 @@
 // Reads one rank's report or state.
 #pragma once
 
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 #include "report/load/files.hpp"
 
 namespace mpireq::load {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
 
+#include "report/format/descriptor.hpp"
 #include "report/format/read_state.hpp"
+#include "report/json/reader.hpp"
 #include "report/load/validate.hpp"
 
 namespace mpireq::load {
@@ -19,30 +19,23 @@ struct Origin {
   std::optional<std::uint64_t> start_unix_ns;
 };
 
-// A report names these first, so only its beginning is read.
+Origin origin_in(simdjson::simdjson_result<json::Element> report) {
+  std::string_view run;
+  std::string_view job;
+  std::uint64_t start = 0;
+  if (report["run"].get(run) || report["start_unix_ns"].get(start)) return {};
+  return {std::string(run), std::string(report["job"].get(job) ? "" : job), start};
+}
+
+// A rank writes these first, and the start last of them. So the text up to there is enough, unless
+// another program has put the keys in another order.
 Origin origin_of_report(const std::string& path) {
-  using Json = nlohmann::json;
-  struct Stop {};
-  Origin origin;
-  std::string key;
-  const auto look = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > 32) throw Stop();
-    if (depth != 1) return depth == 0;
-    if (event == Json::parse_event_t::key) key = value;
-    if (event != Json::parse_event_t::value) return true;
-    if (key == "run" && value.is_string()) origin.run = value;
-    if (key == "job" && value.is_string()) origin.job = value;
-    if (key == "start_unix_ns" && value.is_number_unsigned()) origin.start_unix_ns = value;
-    if (!origin.run.empty() && !origin.job.empty() && origin.start_unix_ns) throw Stop();
-    return false;
-  };
-  try {
-    if (std::filesystem::is_regular_file(path)) {
-      std::ignore = Json::parse(std::ifstream(path), look, false);
-    }
-  } catch (const Stop&) {
-  }
-  return origin;
+  if (!std::filesystem::is_regular_file(path)) return {};
+  std::string head = format::read_all(format::Descriptor(path, O_RDONLY), 16'384);
+  head = head.substr(0, head.find_first_of(",}", head.find(R"("start_unix_ns")"))) + '}';
+  simdjson::dom::parser parser;
+  const Origin origin = origin_in(parser.parse(head));
+  return origin.job.empty() ? origin_in(json::parse_file(path)) : origin;
 }
 
 Origin origin_of(const RankFile& file) {

@@ -10,7 +10,6 @@
 namespace mpireq::load {
 namespace {
 
-using format::Index;
 using format::RankReport;
 
 constexpr std::int64_t max_stack = 1024;
@@ -29,16 +28,34 @@ void one_of(std::string_view what, std::string_view value,
   }
 }
 
-void index_in(std::string_view what, std::optional<Index> index, const auto& array) {
-  if (index && *index >= array.size()) {
-    throw std::runtime_error(
-        fmt::format("it refers to {} {}, but lists only {}", what, *index, array.size()));
+// Indexes come alone, as optionals and as arrays, and so do records.
+template <class T>
+void for_each_element(const T& value, const auto& visit) {
+  if constexpr (requires { value.has_value(); }) {
+    if (value) visit(*value);
+  } else if constexpr (requires { value.front(); }) {
+    for (const auto& element : value) visit(element);
+  } else {
+    visit(value);
   }
 }
 
-void validate_envelope(const RankReport& report, const format::Envelope& envelope) {
-  index_in("communicator", envelope.communicator, report.communicators);
-  within("a world_peer", envelope.world_peer.value_or(0), format::outside, report.size - 1);
+void index_in(std::string_view what, const auto& indexes, const auto& array) {
+  for_each_element(indexes, [&](format::Index index) {
+    if (index < array.size()) return;
+    throw std::runtime_error(
+        fmt::format("it refers to {} {}, but lists only {}", what, index, array.size()));
+  });
+}
+
+void validate_indexes(const RankReport& report, auto field, const auto& value) {
+  using enum format::Attribute;
+  if constexpr (field.has(in_modules)) index_in("module", value, report.modules);
+  if constexpr (field.has(in_frames)) index_in("frame", value, report.frames);
+  if constexpr (field.has(in_sites)) index_in("site", value, report.sites);
+  if constexpr (field.has(in_communicators)) index_in("communicator", value, report.communicators);
+  if constexpr (field.has(in_live)) index_in("live request", value, report.live);
+  if constexpr (field.has(in_signatures)) index_in("signature", value, report.messages->signatures);
 }
 
 void validate_group(const RankReport& report, const std::vector<format::RankRun>& runs) {
@@ -53,48 +70,38 @@ void validate_group(const RankReport& report, const std::vector<format::RankRun>
   }
 }
 
-void validate_profile(const RankReport& report) {
-  for (const auto& frame : report.frames) index_in("module", frame.module, report.modules);
-  for (const auto& site : report.sites) {
-    within("a stack's depth", std::ssize(site.stack), 0, max_stack);
-    for (const Index frame : site.stack) index_in("frame", frame, report.frames);
-    if (site.last) validate_envelope(report, *site.last);
-  }
-  for (const auto& peer : report.peers) {
-    within("a peer's rank", peer.rank, format::outside, report.size - 1);
-  }
-}
-
-void validate_activity(const RankReport& report) {
-  for (const auto& communicator : report.communicators) {
-    index_in("site", communicator.site, report.sites);
-    validate_group(report, communicator.ranks);
-    validate_group(report, communicator.remote);
-  }
-  for (const auto& request : report.live) {
-    index_in("site", request.site, report.sites);
-    for (const auto& envelope : request.envelopes) validate_envelope(report, envelope);
-  }
-  for (const auto& thread : report.threads) {
-    index_in("site", thread.site, report.sites);
-    for (const auto& envelope : thread.envelopes) validate_envelope(report, envelope);
-    for (const Index request : thread.awaited) index_in("live request", request, report.live);
+// The limits of a record's own values.
+template <class T>
+void validate_values(const RankReport& report, const T& record) {
+  if constexpr (std::same_as<T, format::Finding>) {
+    one_of("a severity", record.severity, {"error", "warning"});
+  } else if constexpr (std::same_as<T, format::Envelope>) {
+    within("a world_peer", record.world_peer.value_or(0), format::outside, report.size - 1);
+  } else if constexpr (std::same_as<T, format::Site>) {
+    within("a stack's depth", std::ssize(record.stack), 0, max_stack);
+  } else if constexpr (std::same_as<T, format::Peer>) {
+    within("a peer's rank", record.rank, format::outside, report.size - 1);
+  } else if constexpr (std::same_as<T, format::Communicator>) {
+    validate_group(report, record.ranks);
+    validate_group(report, record.remote);
+  } else if constexpr (std::same_as<T, format::Signature>) {
+    within("a signature's length", std::ssize(record.stretches), 1, format::most_stretches);
+  } else if constexpr (std::same_as<T, format::Channel>) {
+    const std::int64_t least = record.receives ? format::any : 0;
+    within("a channel's peer", record.peer, least, report.size - 1);
+    within("a channel's tag", record.tag, least, INT32_MAX);
   }
 }
 
-void validate_messages(const RankReport& report, const format::Messages& messages) {
-  for (const auto& signature : messages.signatures) {
-    within("a signature's length", std::ssize(signature.stretches), 1, format::most_stretches);
-  }
-  for (const auto& channel : messages.channels) {
-    const std::int64_t least = channel.receives ? format::any : 0;
-    within("a channel's peer", channel.peer, least, report.size - 1);
-    within("a channel's tag", channel.tag, least, INT32_MAX);
-    index_in("communicator", channel.communicator, report.communicators);
-    for (const auto& batch : channel.batches) {
-      index_in("site", batch.site, report.sites);
-      index_in("signature", batch.signature, messages.signatures);
-    }
+template <class T>
+void validate_part(const RankReport& report, const T& part) {
+  if constexpr (format::Record<T>) {
+    validate_values(report, part);
+    const auto validate_field = [&](auto field, const auto& value) {
+      validate_indexes(report, field, value);
+      for_each_element(value, [&](const auto& element) { validate_part(report, element); });
+    };
+    format::for_each_field<T>(validate_field, part);
   }
 }
 
@@ -114,15 +121,7 @@ void validate(const RankReport& report) {
   within("size", report.size, 1, max_ranks);
   within("rank", report.rank, 0, report.size - 1);
   one_of("end", report.end, {"finalized", "aborted", "died", "running"});
-  for (const auto& finding : report.findings) {
-    one_of("a severity", finding.severity, {"error", "warning"});
-    index_in("site", finding.site, report.sites);
-    for (const auto& related : finding.related) index_in("site", related.site, report.sites);
-    if (finding.envelope) validate_envelope(report, *finding.envelope);
-  }
-  validate_profile(report);
-  validate_activity(report);
-  if (report.messages) validate_messages(report, *report.messages);
+  validate_part(report, report);
 }
 
 }  // namespace mpireq::load

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 
 namespace mpireq::load {
 

@@ -42,17 +42,15 @@ CsvRow row_at(std::string_view record, const Job& job, std::optional<analyse::Si
 
 void job_row(std::FILE* file, const std::string& run, const Job& job) {
   CsvRow row("job", job.id);
-  row("run", run)("size", job.size)("elapsed_ns", job.elapsed_ns)("profiled_ns", job.profiled_ns);
-  row("mpi_ns", job.mpi_ns)("wait_ns", job.wait_ns).add(job.requests).write(file);
+  row("run", run)("size", job.size).add<format::Totals>(job).add(job.requests).write(file);
   if (!job.missing.empty()) CsvRow("missing", job.id)("ranks", ranges(job.missing)).write(file);
 }
 
 void finding_rows(std::FILE* file, const Job& job) {
   for (const auto& finding : job.findings) {
     auto row = row_at("finding", job, finding.site, finding.arguments);
-    row("check", finding.check)("severity", format::name(finding.severity))("kind", finding.kind);
-    row("ranks", ranges(finding.ranks))("count", finding.count)("message", finding.message);
-    row("hint", finding.hint).write(file);
+    row.add(finding)("severity", format::name(finding.severity));
+    row("ranks", ranges(finding.ranks)).write(file);
     for (const auto& line : finding.details) CsvRow("detail", job.id)("message", line).write(file);
     for (const auto& [message, ranks] : finding.variants) {
       CsvRow("detail", job.id)("message", message)("ranks", ranges(ranks)).write(file);
@@ -63,13 +61,10 @@ void finding_rows(std::FILE* file, const Job& job) {
   }
   for (const auto& pending : job.pending) {
     auto row = row_at("pending", job, pending.site, pending.arguments);
-    row("ranks", ranges(pending.ranks))("count", pending.count)("active", pending.active)
-        .write(file);
+    row.add(pending)("ranks", ranges(pending.ranks)).write(file);
   }
   for (const auto& advice : job.advice) {
-    auto row = row_at("advice", job, advice.site);
-    row("rule", advice.rule)("ranks", ranges(advice.ranks))("time_ns", advice.time_ns);
-    row("message", advice.message)("hint", advice.hint).write(file);
+    row_at("advice", job, advice.site).add(advice)("ranks", ranges(advice.ranks)).write(file);
   }
   for (const auto& note : job.notes) {
     CsvRow("note", job.id)("message", note.text)("ranks", ranges(note.ranks)).write(file);

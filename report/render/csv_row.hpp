@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "report/format/fields.hpp"
+
 namespace mpireq::render {
 
 class CsvRow {
@@ -17,7 +19,7 @@ class CsvRow {
   CsvRow(std::string_view record, std::string_view job);
   void write(std::FILE* file) const;
 
-  // Sets a cell, in the manner of fields(). Lists and maps get records of their own, not cells.
+  // Sets a cell, if there is such a column. Lists and maps get records of their own.
   template <class T>
   CsvRow& operator()(std::string_view column, const T& value) {
     if constexpr (std::integral<T>) {
@@ -29,11 +31,10 @@ class CsvRow {
     }
     return *this;
   }
-  void always(std::string_view column, const auto& value) { (*this)(column, value); }
 
   template <class T>
   CsvRow& add(const T& value) {
-    T::fields(value, *this);
+    format::for_each_field<T>([this](auto field, auto& item) { (*this)(field.key, item); }, value);
     return *this;
   }
 

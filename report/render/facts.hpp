@@ -9,13 +9,9 @@
 namespace mpireq::render {
 
 struct Fact {
-  std::string label;
-  std::string text;
-
-  static void fields(auto& self, auto& field) {
-    field("label", self.label);
-    field("text", self.text);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, label);
+  MPIREQ_FIELD(std::string, text);
 };
 
 // Some rank must have these figures.

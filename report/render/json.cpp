@@ -1,10 +1,9 @@
-// The merged JSON. docs/viewer.md has its schema.
+// The merged JSON. docs/viewer.md and docs/hangs.md have its schema.
 #include <functional>
 
 #include "report/analyse/balance.hpp"
-#include "report/json/writer.hpp"
+#include "report/format/json_writer.hpp"
 #include "report/render/formats.hpp"
-#include "report/render/json_hang.hpp"
 
 namespace mpireq::render {
 namespace {
@@ -14,90 +13,72 @@ using json::Writer;
 
 constexpr int merged_format = 1;
 
+// The members `routine` and `stack`, which are empty without a site.
+void write_call(Writer& out, const Job& job, std::optional<analyse::SiteId> id) {
+  static const analyse::Site none;
+  const analyse::Site& site = id ? job.sites[*id] : none;
+  out("routine", site.routine);
+  out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
+}
+
+template <class T>
+void fields_and_call(Writer& out, const Job& job, const T& record) {
+  out.fields(record);
+  write_call(out, job, record.site);
+}
+
+void hang_object(Writer& out, const Job& job) {
+  out.fields(job.hang);
+  out.objects("places", job.hang.places, [&](const analyse::Place& place) {
+    fields_and_call(out, job, place);
+    out.objects("requests", place.requests, [&](auto& some) { fields_and_call(out, job, some); });
+  });
+  out.objects("near_misses", job.hang.near_misses, [&](const analyse::NearMiss& miss) {
+    fields_and_call(out, job, miss);
+    out.key("other").object([&] {
+      out("ranks", miss.other_ranks);
+      write_call(out, job, miss.other_site);
+    });
+  });
+}
+
 void job_object(Writer& out, const Job& job) {
   out("job", job.id);
   out("size", job.size);
   out("ended", job.ended);
   out("missing", job.missing);
-  out("elapsed_ns", job.elapsed_ns);
-  out("profiled_ns", job.profiled_ns);
-  out("mpi_ns", job.mpi_ns);
-  out("wait_ns", job.wait_ns);
-  out("requests", job.requests);
+  out.fields<format::Totals>(job);
   out("overlap", analyse::estimate_overlap(job));
-  out.key("standing").object([&] { write_hang(out, job); });
+  out.key("standing").object([&] { hang_object(out, job); });
 }
 
 void rank_object(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
-  const auto& report = rank->report;
-  out("rank", report.rank);
-  out("end", report.end);
-  out("end_cause", report.end_cause);
-  out("end_code", report.end_code);
-  out("host", report.host);
-  out("pid", report.pid);
-  out("program", report.program);
-  out("mpi", report.mpi);
-  out("thread_level", report.thread_level);
-  out("check_mode", report.check_mode);
-  out("start_unix_ns", report.start_unix_ns);
-  out("elapsed_ns", report.elapsed_ns);
-  out("profiled_ns", report.profiled_ns);
-  out("mpi_ns", report.mpi_ns);
-  out("wait_ns", report.wait_ns);
-  out("requests", report.requests);
-  out("peers", report.peers);
-  out("timeline", report.timeline);
+  const auto write = [&](auto field, const auto& value) {
+    using enum format::Attribute;
+    if constexpr (field.has(shown) || field.has(sum) || field.has(max)) out(field.key, value);
+  };
+  format::for_each_field<format::RankReport>(write, rank->report);
 }
 
 void finding_object(Writer& out, const Job& job, const analyse::Finding& finding) {
-  out("check", finding.check);
-  out("severity", format::name(finding.severity));
-  out("ranks", finding.ranks);
-  out("count", finding.count);
-  out("message", finding.message);
-  out("details", finding.details);
-  out("hint", finding.hint);
-  out("kind", finding.kind);
-  out("arguments", finding.arguments);
-  write_call(out, job, finding.site);
-  out.key("related").array(finding.related, [&](const analyse::Related& related) {
-    out.object([&] {
-      out("role", related.role);
-      out("ranks", related.ranks.empty() ? finding.ranks : related.ranks);
-      write_call(out, job, related.site);
-    });
+  fields_and_call(out, job, finding);
+  out.objects("related", finding.related, [&](const analyse::Related& related) {
+    out("role", related.role);
+    out("ranks", related.ranks.empty() ? finding.ranks : related.ranks);
+    write_call(out, job, related.site);
   });
-  out.key("variants").array(finding.variants, [&](const analyse::Variant& variant) {
-    out.object([&] {
-      out("message", variant.message);
-      out("ranks", variant.ranks);
-    });
-  });
+  out("variants", finding.variants);
 }
 
 void pending_object(Writer& out, const Job& job, const analyse::Pending& pending) {
   out("kind", job.sites[pending.site].kind);
-  out("active", pending.active);
-  out("ranks", pending.ranks);
-  out("count", pending.count);
-  out("arguments", pending.arguments);
-  write_call(out, job, pending.site);
-}
-
-void advice_object(Writer& out, const Job& job, const analyse::Advice& advice) {
-  out("rule", advice.rule);
-  out("ranks", advice.ranks);
-  out("time_ns", advice.time_ns);
-  out("message", advice.message);
-  out("hint", advice.hint);
-  write_call(out, job, advice.site);
+  fields_and_call(out, job, pending);
 }
 
 void routine_object(Writer& out, const Job& /*job*/,
                     const std::pair<const std::string, analyse::Figures>& routine) {
   out("routine", routine.first);
-  analyse::Figures::fields(routine.second, out);
+  out.fields(routine.second);
 }
 
 void site_object(Writer& out, const Job& job, const analyse::Site* site) {
@@ -106,12 +87,7 @@ void site_object(Writer& out, const Job& job, const analyse::Site* site) {
   out("kind", site->kind);
   out("arguments", site->arguments);
   out("requests", site->requests);
-  analyse::Figures::fields(site->figures, out);
-}
-
-void note_object(Writer& out, const Job& /*job*/, const analyse::Note& note) {
-  out("text", note.text);
-  out("ranks", note.ranks);
+  out.fields(site->figures);
 }
 
 }  // namespace
@@ -133,15 +109,14 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     out("format", merged_format);
     out("run", run.id);
     out("exit_status", run.exit_status);
-    out.key("jobs").array(run.jobs,
-                          [&](const Job& job) { out.object([&] { job_object(out, job); }); });
+    out.objects("jobs", run.jobs, [&](const Job& job) { job_object(out, job); });
     list("ranks", &Job::selected_ranks, rank_object);
     list("findings", &Job::findings, finding_object);
     list("pending", &Job::pending, pending_object);
-    list("advice", &Job::advice, advice_object);
+    list("advice", &Job::advice, fields_and_call<analyse::Advice>);
     list("routines", &Job::routines, routine_object);
     list("sites", &Job::sites_by_time, site_object);
-    list("notes", &Job::notes, note_object);
+    list("notes", &Job::notes, [](Writer& to, const Job&, auto& note) { to.fields(note); });
     out("suppressions", run.suppressions);
     out("unreadable", run.unreadable);
     out("other_runs", run.other_runs);

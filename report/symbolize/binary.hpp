@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/format/rank_profile.hpp"
+#include "report/format/schema/sites.hpp"
 #include "report/symbolize/location.hpp"
 
 struct Dwfl;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "report/format/fields.hpp"
+
 namespace mpireq::symbolize {
 
 // Why a location lacks its line, or the line's text. These words are in the JSON.
@@ -18,31 +20,18 @@ inline constexpr std::string_view source_changed = "source_changed";
 
 // What is not known is empty or 0.
 struct Location {
-  std::string function;  // demangled in full
-  std::string file;      // from the folder it was compiled in, if it lies there
-  std::string path;      // of the same file, in full
-  std::uint64_t line = 0;
-  std::string source;  // the text of that line
-  std::string module;  // "libfoo.so"
-  std::string module_path;
-  std::uint64_t offset = 0;  // the return address in the module; only where there is no line
-  bool inlined = false;      // into the next frame
-  bool runtime = false;      // start-up code that the user never wrote, below main
-  std::string gap;
-
-  static void fields(auto& self, auto& field) {
-    field("function", self.function);
-    field("file", self.file);
-    field("line", self.line);
-    field("module", self.module);
-    field("path", self.path);
-    field("source", self.source);
-    field("module_path", self.module_path);
-    field("offset", self.offset);
-    field("inlined", self.inlined);
-    field("runtime", self.runtime);
-    field("gap", self.gap);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, function);  // demangled in full
+  MPIREQ_FIELD(std::string, file);      // from the folder it was compiled in, if it lies there
+  MPIREQ_FIELD(std::uint64_t, line) = 0;
+  MPIREQ_FIELD(std::string, module);  // "libfoo.so"
+  MPIREQ_FIELD(std::string, path);    // of `file`, in full
+  MPIREQ_FIELD(std::string, source);  // the text of `line`
+  MPIREQ_FIELD(std::string, module_path);
+  MPIREQ_FIELD(std::uint64_t, offset) = 0;  // the return address in the module, if there is no line
+  MPIREQ_FIELD(bool, inlined) = false;      // into the next frame
+  MPIREQ_FIELD(bool, runtime) = false;      // start-up code that the user never wrote, below main
+  MPIREQ_FIELD(std::string, gap);
 };
 
 // Innermost first. The Symbolizer owns the locations, and equal ones have one address.

@@ -1,7 +1,7 @@
 #include "report/symbolize/saved.hpp"
 
+#include "report/format/json_writer.hpp"
 #include "report/json/reader.hpp"
-#include "report/json/writer.hpp"
 
 namespace mpireq::symbolize {
 namespace {
@@ -9,24 +9,16 @@ namespace {
 constexpr std::int64_t symbols_format = 1;
 
 struct Entry {
-  Address address;
-  std::vector<Location> locations;
-
-  static void fields(auto& self, auto& field) {
-    field.always("in", self.address.first);
-    field.always("at", self.address.second);
-    field.always("frames", self.locations);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, in, required);  // these two are an Address
+  MPIREQ_FIELD(std::uint64_t, at, required) = 0;
+  MPIREQ_FIELD(std::vector<Location>, frames, required);
 };
 
 struct File {
-  std::int64_t format = symbols_format;
-  std::vector<Entry> entries;
-
-  static void fields(auto& self, auto& field) {
-    field.always("format", self.format);
-    field.always("symbols", self.entries);
-  }
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::int64_t, format, required) = symbols_format;
+  MPIREQ_FIELD(std::vector<Entry>, symbols, required);
 };
 
 }  // namespace
@@ -35,15 +27,16 @@ SavedSymbols read_symbols(const std::string& path) {
   auto file = json::read<File>(json::parse_file(path));
   if (file.format > symbols_format) throw std::runtime_error("it has a newer format");
   SavedSymbols symbols;
-  for (auto& entry : file.entries) {
-    if (!entry.locations.empty()) symbols.emplace(entry.address, std::move(entry.locations));
+  for (auto& entry : file.symbols) {
+    if (!entry.frames.empty())
+      symbols.emplace(Address(entry.in, entry.at), std::move(entry.frames));
   }
   return symbols;
 }
 
 std::string to_json(const SavedSymbols& symbols) {
   File file;
-  for (const auto& [address, locations] : symbols) file.entries.push_back({address, locations});
+  for (const auto& [key, frames] : symbols) file.symbols.push_back({key.first, key.second, frames});
   json::Writer writer;
   writer.value(file);
   return writer.take();

@@ -72,8 +72,8 @@ const Stack& Symbolizer::script_frame(const format::Frame& frame,
   }
   Location location{.function = frame.function,
                     .file = frame.file,
-                    .path = frame.file,
                     .line = frame.line,
+                    .path = frame.file,
                     .offset = frame.offset};
   sources_.quote(location, report.start_unix_ns);
   return stack = intern(learnt_[address] = {location});

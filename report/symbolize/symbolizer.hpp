@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 #include "report/symbolize/binary.hpp"
 #include "report/symbolize/location.hpp"
 #include "report/symbolize/saved.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "report/analyse/run.hpp"
-#include "report/format/rank_report.hpp"
+#include "report/format/schema/rank.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size);
 

@@ -11,6 +11,8 @@ from support import job
 
 STATES = [gzip.decompress((SAMPLE / f"rank-{rank}.state.gz").read_bytes()) for rank in (0, 1)]
 DOCUMENT = (job.TESTS.parent / "docs/state-format.md").read_text()
+FINDING = 16
+FINDING_SIZES = {1: 568, 2: 728}  # by layout
 RENEW = "the layout has changed: see docs/state-format.md#changing-the-layout"
 
 
@@ -66,7 +68,7 @@ class States(job.JobTest):
                           for rank in report["ranks"]], [(8, 4)] * 2)
 
     def test_the_document_numbers_each_type_and_the_sample_has_them(self):
-        layout = (job.TESTS.parent / "report/format/state_layout.hpp").read_text()
+        layout = (job.TESTS.parent / "report/format/schema/basics.hpp").read_text()
         names = re.findall(r"(?m)^  (\w+),", re.search(r"(?s)enum class Type .*?};", layout)[0])
         rows = re.findall(r"(?m)^\| (\d+) \| `(\w+)` \|", DOCUMENT)
         self.assertEqual([(int(number), name) for number, name in rows], list(enumerate(names)))
@@ -119,6 +121,28 @@ class States(job.JobTest):
                 expected = json.loads((SAMPLE / "rank-0.json").read_text())
                 self.assertIn(expected["requests"], [
                     rank["requests"] for rank in self.view("--run", expected["run"])["ranks"]])
+
+    def test_records_of_another_size(self):
+        self.output.mkdir()
+        state = bytearray(gzip.decompress(
+            (SAMPLE.with_name("layout-2") / "rank-1.state.gz").read_bytes()))
+        chunk = next(offset for offset, _, kind in chunks(state) if kind == FINDING)
+        (stride,) = struct.unpack_from("<I", state, chunk + 12)
+        self.assertGreater(stride, FINDING_SIZES[2])
+        struct.pack_into("160s", state, chunk + 16 + FINDING_SIZES[1], b"the last member")
+
+        def view(size):
+            struct.pack_into("<H", state, chunk + 6, size)
+            (self.output / "rank-1.sample.state").write_bytes(state)
+            return self.view()
+
+        whole = view(0)
+        self.assertEqual(view(stride), whole)
+        (finding,) = [each for each in whole["findings"] if "the last member" in each["details"]]
+        finding["details"].remove("the last member")
+        self.assertEqual(view(FINDING_SIZES[1])["findings"], whole["findings"])
+        for impossible in FINDING_SIZES[1] - 1, stride + 1:
+            self.assertIn("damaged", json.dumps(view(impossible)["notes"]))
 
     def test_a_newer_layout_is_named(self):
         self.lay_out(STATES[1][:8] + struct.pack("<I", 3) + STATES[1][12:])

@@ -53,8 +53,8 @@ TEST(MpiFrames, AreDroppedButTheUsersOwnAreNot) {
 }
 
 bool is_blamed(const char* path) {
-  const Location first{.function = "post", .path = path, .line = 1};
-  const Location caller{.function = "main", .path = "/src/main.cpp", .line = 2};
+  const Location first{.function = "post", .line = 1, .path = path};
+  const Location caller{.function = "main", .line = 2, .path = "/src/main.cpp"};
   return user_frame({&first, &caller}) == 0;
 }
 

@@ -17,10 +17,13 @@ MANUAL = (VIEW.parents[1] / "share/man/man1/mpireq-view.1").read_text().replace(
 
 def fields_in_code():
     """Each key of the report, with its struct and whether it is always written."""
-    source = "".join(path.read_text() for path in (ROOT / "report/format").glob("rank_*.hpp"))
-    return {(name, key, bool(always))
-            for name, body in re.findall(r"(?ms)^struct (\w+) \{(.*?)^\};", source)
-            for always, key in re.findall(r'field(\.always)?\("(\w+)"', body)}
+    source = "".join(path.read_text() for path in (ROOT / "report/format/schema").glob("*.hpp"))
+    bodies = dict(re.findall(r"(?ms)^struct (\w+)[ :\w]*\{\n  MPIREQ_RECORD;(.*?)^\};", source))
+    for name, body in list(bodies.items()):
+        for base in re.findall(r"MPIREQ_FIELDS_OF\((\w+)\)", body):
+            bodies[name] += bodies.pop(base)
+    return {(name, key, "required" in attributes) for name, body in bodies.items()
+            for key, attributes in re.findall(r"MPIREQ_\w+\([^,)]+,\s+(\w+)([^)]*)\)", body)}
 
 
 def fields_in_document():

@@ -31,44 +31,48 @@ constexpr std::string_view name(Role role) {
 
 // The requests of one site that a place's wait or test was given, and that may hold it up.
 struct AwaitedRequests {
+  MPIREQ_RECORD;
   SiteId site = 0;
-  std::uint64_t count = 0;  // over the place's ranks
-  Arguments arguments;
+  MPIREQ_FIELD(std::uint64_t, count) = 0;  // over the place's ranks
+  MPIREQ_FIELD(Arguments, arguments);
 };
 
 // Ranks that were in the same call. A rank with several threads in MPI is at several places.
 struct Place {
-  RankList ranks;
-  Role role = Role::none;
-  std::string state;           // "in_call", "polling", "outside", "finalized" or "missing"
-  std::optional<SiteId> site;  // of the call; outside MPI, of the last one
-  Arguments arguments;         // the call's own
-  std::uint64_t idle_ns = 0;   // the least among its ranks
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(RankList, ranks);
+  MPIREQ_FIELD(Role, role) = Role::none;
+  MPIREQ_FIELD(std::string, state);  // "in_call", "polling", "outside", "finalized" or "missing"
+  std::optional<SiteId> site;        // of the call; outside MPI, of the last one
+  MPIREQ_FIELD(std::uint64_t, idle_ns) = 0;  // the least among its ranks
+  MPIREQ_FIELD(Arguments, arguments);        // the call's own
   std::vector<AwaitedRequests> requests;
 
   // The wait-for graph. A place may wait for itself.
-  RankList waits_for;
-  std::vector<std::size_t> waits_for_places;  // in HangAnalysis::places, ascending
-  bool any_of = false;                        // one of them would do
+  MPIREQ_FIELD(RankList, waits_for);
+  MPIREQ_FIELD(std::vector<std::size_t>, waits_for_places);  // in HangAnalysis::places, ascending
+  MPIREQ_FIELD(bool, any_of) = false;                        // one of them would do
 };
 
 // Something that almost answers a wait, or the reason why nothing will.
 struct NearMiss {
+  MPIREQ_RECORD;
   // "tag", "communicator", "peer", "collective", "finalized", "partitions" or "generalized"
-  std::string kind;
-  RankList ranks;
+  MPIREQ_FIELD(std::string, kind);
+  MPIREQ_FIELD(std::vector<std::string>, examples);  // sentences, for the first few of its ranks
+  MPIREQ_FIELD(RankList, ranks);
   SiteId site = 0;  // that posted what is not answered
   RankList other_ranks;
-  std::optional<SiteId> other_site;   // that posted what almost answers it
-  std::vector<std::string> examples;  // sentences, for the first few of its ranks
+  std::optional<SiteId> other_site;  // that posted what almost answers it
 };
 
 // All is empty for a job whose ranks have finalized. It covers all ranks, whatever --rank says.
 struct HangAnalysis {
-  std::string summary;  // one sentence, if there is anything to conclude
-  RankList culprits;
-  RankList failed_first;
-  RankList deadlocked;
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, summary);  // one sentence, if there is anything to conclude
+  MPIREQ_FIELD(RankList, culprits);
+  MPIREQ_FIELD(RankList, failed_first);
+  MPIREQ_FIELD(RankList, deadlocked);
   std::vector<Place> places;  // the likely culprit first
   std::vector<NearMiss> near_misses;
 };

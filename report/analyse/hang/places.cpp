@@ -65,7 +65,7 @@ void add_requests(Place& place, const Wait& wait) {
     auto group = std::ranges::find(place.requests, site, &AwaitedRequests::site);
     if (group == place.requests.end()) group = place.requests.insert(group, {site, 0, arguments});
     group->count += need->request->count;
-    group->arguments.keep_common(arguments);
+    format::keep_common(group->arguments, arguments);
   }
 }
 
@@ -130,7 +130,7 @@ class Folder {
     if (is_new) rows_.emplace_back(place, Targets());
     auto& row = rows_[entry->second];
     add_rank(row.first.ranks, place.ranks.front());
-    row.first.arguments.keep_common(place.arguments);
+    format::keep_common(row.first.arguments, place.arguments);
     row.first.idle_ns = std::min(row.first.idle_ns, place.idle_ns);
     return row;
   }

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "report/format/rank_messages.hpp"
+#include "report/format/schema/messages.hpp"
 
 namespace mpireq::analyse::matching {
 
