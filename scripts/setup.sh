@@ -1,8 +1,7 @@
 # The Debian and Ubuntu packages that mpireq needs, and how demo, test and CI get them and build.
 # shellcheck shell=bash disable=SC2034  # The scripts that source this file use its lists.
 
-library_packages=(libunwind-dev libdw-dev libfmt-dev
-  libcli11-dev nlohmann-json3-dev libsimdjson-dev libxxhash-dev)
+library_packages=(libunwind-dev libdw-dev libfmt-dev libcli11-dev libsimdjson-dev libxxhash-dev)
 build_packages=(g++ cmake ninja-build pkg-config python3 "${library_packages[@]}")
 # Open MPI's launcher does not start without ssh, even on one host.
 open_mpi_packages=(openmpi-bin libopenmpi-dev openssh-client)
