@@ -1,6 +1,7 @@
 // The table of output formats.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdio>
 #include <span>
@@ -19,18 +20,25 @@ struct Settings {
   std::string command;  // shows this run again, when pasted into a shell
 };
 
+// Need not check its writes: the caller checks the file.
+using WriteFormat = void(const analyse::Run& run, const Settings& settings, std::FILE* file);
+WriteFormat write_text, write_json, write_csv, write_html;  // write_html is in html/
+
 struct Format {
   std::string_view name;
-  // Need not check its writes: the caller checks the file.
-  void (*write)(const analyse::Run& run, const Settings& settings, std::FILE* file);
+  WriteFormat* write;
 };
 
-std::span<const Format> formats();
-
-void write_text(const analyse::Run& run, const Settings& settings, std::FILE* file);
-void write_json(const analyse::Run& run, const Settings& settings, std::FILE* file);
-void write_csv(const analyse::Run& run, const Settings& settings, std::FILE* file);
-void write_html(const analyse::Run& run, const Settings& settings, std::FILE* file);  // in html/
+// The first is the default.
+inline std::span<const Format> formats() {
+  static constexpr std::array table{
+      Format{"text", write_text},
+      Format{"json", write_json},
+      Format{"csv", write_csv},
+      Format{"html", write_html},
+  };
+  return table;
+}
 
 // A file of suppressions that hides the run's findings.
 void write_suppressions(const analyse::Run& run, std::FILE* file);
