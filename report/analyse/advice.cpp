@@ -1,10 +1,10 @@
-#include "report/analyse/advice.hpp"
-
+// Advice, where the numbers carry it. docs/viewer.md states each rule's thresholds.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
+#include "report/analyse/analyses.hpp"
 #include "report/analyse/balance.hpp"
 #include "report/analyse/words.hpp"
 

@@ -1,29 +1,27 @@
 #include "report/analyse/analyses.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <tuple>
-
-#include "report/analyse/advice.hpp"
-#include "report/analyse/gaps.hpp"
-#include "report/analyse/hang/explain.hpp"
-#include "report/analyse/matching/match_messages.hpp"
-#include "report/analyse/pending.hpp"
 
 namespace mpireq::analyse {
 namespace {
 
-// Each reads the job and adds to it; findings go through Job::add_finding().
-using Analysis = void (*)(Job&);
-const std::initializer_list<Analysis> analyses{
-    explain_hang, match_messages, list_pending, advise, explain_gaps,
-};
+// In a function, so that it is made before the first check registers.
+auto& registered_checks() {
+  static std::multimap<format::Check, void (*)(Job&)> checks;
+  return checks;
+}
 
 }  // namespace
 
+RegisteredCheck::RegisteredCheck(format::Check check, void (*function)(Job& job)) {
+  registered_checks().emplace(check, function);
+}
+
 void analyse(Run& run) {
   for (Job& job : run.jobs) {
-    for (const Analysis analysis : analyses) analysis(job);
+    for (const auto& [check, function] : registered_checks()) function(job);
+    for (const auto analysis : {list_pending, advise, explain_gaps}) analysis(job);
     job.finding_index.clear();
     std::stable_sort(
         job.findings.begin(), job.findings.end(), [](const Finding& left, const Finding& right) {

@@ -1,10 +1,10 @@
-#include "report/analyse/gaps.hpp"
-
+// Explains why sites have no line, or no source text.
 #include <fmt/core.h>
 
 #include <array>
 #include <set>
 
+#include "report/analyse/analyses.hpp"
 #include "report/symbolize/frames.hpp"
 
 namespace mpireq::analyse {

@@ -1,7 +1,8 @@
-#include "report/analyse/pending.hpp"
-
+// The requests of ranks that died or are still running.
 #include <algorithm>
 #include <tuple>
+
+#include "report/analyse/analyses.hpp"
 
 namespace mpireq::analyse {
 

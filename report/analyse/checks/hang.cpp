@@ -1,10 +1,10 @@
-#include "report/analyse/hang/explain.hpp"
-
+// deadlock, and stall in a job that was ended. It also fills Job::hang.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "report/analyse/analyses.hpp"
 #include "report/analyse/hang/deadlock.hpp"
 #include "report/analyse/hang/failure.hpp"
 #include "report/analyse/hang/findings.hpp"
@@ -51,8 +51,6 @@ void conclude(HangAnalysis& hang, bool died_by_itself) {
   }
 }
 
-}  // namespace
-
 void explain_hang(Job& job) {
   if (std::ranges::all_of(job.ranks, &Rank::finalized)) return;
   const JobSnapshot snapshot(job);
@@ -73,4 +71,7 @@ void explain_hang(Job& job) {
   job.hang = std::move(hang);
 }
 
+const RegisteredCheck hang_check("deadlock"_check, explain_hang);
+
+}  // namespace
 }  // namespace mpireq::analyse

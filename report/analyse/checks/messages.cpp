@@ -1,10 +1,10 @@
-#include "report/analyse/matching/match_messages.hpp"
-
+// type-mismatch and unmatched: pairs the sends that ranks recorded with their receives.
 #include <map>
 #include <string_view>
 #include <tuple>
 #include <utility>
 
+#include "report/analyse/analyses.hpp"
 #include "report/analyse/matching/totals.hpp"
 
 namespace mpireq::analyse {
@@ -127,8 +127,6 @@ bool knows(const Rank& rank, std::string_view id) {
                      [&](const Membership& each) { return each.communicator->id == id; });
 }
 
-}  // namespace
-
 void match_messages(Job& job) {
   MatchFindings findings(job);
   Note unrecorded{"messages to a rank that left no record of its receives are not checked"};
@@ -154,4 +152,7 @@ void match_messages(Job& job) {
   }
 }
 
+const RegisteredCheck message_check("type-mismatch"_check, match_messages);
+
+}  // namespace
 }  // namespace mpireq::analyse
