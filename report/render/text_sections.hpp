@@ -13,7 +13,7 @@ using Section = void(Page& page, const analyse::Job& job, const Settings& settin
 // text_answers.cpp
 Section write_answers;
 
-// text_standing.cpp
+// text_hang.cpp
 Section write_hang;
 
 // text_findings.cpp

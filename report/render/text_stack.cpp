@@ -72,7 +72,7 @@ std::vector<std::string> name_apart(const analyse::Site& site,
   const auto& stack = site.stack;
   if (stack.empty()) return lines;
   const std::size_t user = symbolize::user_frame(stack);
-  // The frames at which its namesakes part from it, and whether the function's name tells them.
+  // The frames at which sites of the same name differ from it, and whether the function does.
   std::map<std::size_t, bool> forks;
   for (const analyse::Site* other : all) {
     if (other->routine != site.routine) continue;

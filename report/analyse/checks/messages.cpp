@@ -23,7 +23,7 @@ struct Mailbox {
 };
 using Mailboxes = std::map<std::tuple<std::int64_t, std::string_view, bool>, Mailbox>;
 
-UnmatchedBatches lots_of(const Rank& rank, const Channel& channel) {
+UnmatchedBatches batches_of(const Rank& rank, const Channel& channel) {
   UnmatchedBatches unmatched_batches;
   for (const format::Batch& batch : channel.batches)
     unmatched_batches.push_back({&rank, &channel, batch});
@@ -66,18 +66,18 @@ void note_possible_pairs(const UnmatchedBatches& sends, const Posted& posted,
 }
 
 // Returns false if a fault may have stayed hidden for want of the order.
-bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives,
-           MatchFindings& findings) {
+bool check_mailbox(const Rank& receiver, const Mailbox& mailbox, bool all_receives,
+                   MatchFindings& findings) {
   Posted posted;
   for (const Channel* channel : mailbox.receives) {
     const auto& batches = channel->batches;
     if (std::any_of(batches.begin(), batches.end(), [](auto& batch) { return batch.count > 0; })) {
-      posted[{channel->peer, channel->tag}] = lots_of(receiver, *channel);
+      posted[{channel->peer, channel->tag}] = batches_of(receiver, *channel);
     }
   }
   UnmatchedBatches sends;
   for (const auto& [sender, channel] : mailbox.sends) {
-    UnmatchedBatches unmatched_batches = lots_of(*sender, *channel);
+    UnmatchedBatches unmatched_batches = batches_of(*sender, *channel);
     const auto exact = posted.find({sender->number(), channel->tag});
     const bool wildcards = posted.contains({format::any, channel->tag}) ||
                            posted.contains({sender->number(), format::any}) ||
@@ -104,7 +104,7 @@ bool judge(const Rank& receiver, const Mailbox& mailbox, bool all_receives,
       if (doubtful > 0) receives.push_back(unmatched);
     }
   }
-  return judge_by_totals(sends, receives, findings);
+  return check_by_totals(sends, receives, findings);
 }
 
 Mailboxes sort_into_mailboxes(const Job& job) {
@@ -142,7 +142,7 @@ void match_messages(Job& job) {
     }
     const bool all_receives = receiver->finalized() && !receiver->report.messages->cut_short &&
                               (!mailbox.receives.empty() || knows(*receiver, communicator));
-    if (!judge(*receiver, mailbox, all_receives, findings) && receiver->selected) {
+    if (!check_mailbox(*receiver, mailbox, all_receives, findings) && receiver->selected) {
       add_rank(unordered.ranks, number);
     }
   }

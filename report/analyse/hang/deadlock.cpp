@@ -60,7 +60,7 @@ class Proof {
         first_members;  // [n]: the first n of CommunicatorProgress::by_progress can all go on
   };
 
-  const CommunicatorNodes& gates_of(const CommunicatorProgress& progress) {
+  const CommunicatorNodes& nodes_of(const CommunicatorProgress& progress) {
     const auto [entry, is_new] = communicators_.try_emplace(&progress);
     CommunicatorNodes& nodes = entry->second;
     if (!is_new) return nodes;
@@ -80,7 +80,7 @@ class Proof {
     const Helpers& helpers = need.helpers;
     if (can_proceed(need)) return always_;
     if (helpers.rank >= 0) return helpers.rank;
-    const CommunicatorNodes& nodes = gates_of(*helpers.progress);
+    const CommunicatorNodes& nodes = nodes_of(*helpers.progress);
     return helpers.needs_all
                ? nodes.first_members[helpers.progress->behind(helpers.sequence).size()]
                : nodes.any_member;

@@ -36,7 +36,7 @@ std::string but_sender(const Posting& send, const Posting& receive) {
 class Search {
  public:
   explicit Search(const JobSnapshot& snapshot) : snapshot_(snapshot), postings_(snapshot.postings) {
-    // A job that is going on has strays at any moment, and thousands of requests to search.
+    // A running job always has unmatched sends, and thousands of requests to search.
     const auto stands = [](const auto& waits) {
       return std::ranges::any_of(waits, &Wait::is_noticeable);
     };
@@ -70,8 +70,8 @@ class Search {
            std::ranges::any_of(snapshot_.waits[posting.rank->number()], &Wait::is_noticeable);
   }
 
-  bool is_stray(const Posting& send) {
-    const auto [entry, is_new] = strays_.try_emplace(&send);
+  bool is_unmatched(const Posting& send) {
+    const auto [entry, is_new] = unmatched_.try_emplace(&send);
     if (is_new) {
       entry->second = send.communicator && postings_.may_be_unreceived(send) &&
                       !postings_.pending_receive_for(send);
@@ -86,9 +86,9 @@ class Search {
     const auto report = [&](const char* kind, const Posting& send, const std::string& words) {
       add(kind, {receive.rank, receive.site}, {send.rank, send.site}, expectation(receive) + words);
     };
-    const auto first_stray = [&](std::span<const Posting> sends, auto wanted) {
+    const auto first_unmatched = [&](std::span<const Posting> sends, auto wanted) {
       const auto send = std::ranges::find_if(sends, [&](const Posting& each) {
-        return (holds_up(receive) || holds_up(each)) && wanted(each) && is_stray(each);
+        return (holds_up(receive) || holds_up(each)) && wanted(each) && is_unmatched(each);
       });
       return send == sends.end() ? nullptr : &*send;
     };
@@ -102,11 +102,11 @@ class Search {
                     postings_.pending_receives(*receive.rank, any));
       };
     };
-    if (const Posting* send = first_stray(incoming, differs_by(true))) {
+    if (const Posting* send = first_unmatched(incoming, differs_by(true))) {
       return report("tag", *send,
                     fmt::format(", {} sent {}", but_sender(*send, receive), name_tag(send->tag)));
     }
-    if (const Posting* send = first_stray(incoming, differs_by(false))) {
+    if (const Posting* send = first_unmatched(incoming, differs_by(false))) {
       const std::string& name = send->communicator->name;
       return report("communicator", *send,
                     fmt::format(" on {}, {} sent it on {}{}", receive.communicator->name,
@@ -118,13 +118,14 @@ class Search {
       return may_match(send, receive) && postings_.in_surplus(send) &&
              (send.source != receive.source || send.destination != receive.destination);
     };
-    if (const Posting* send = first_stray(postings_.sends_from(receive.source), goes_elsewhere)) {
+    if (const Posting* send =
+            first_unmatched(postings_.sends_from(receive.source), goes_elsewhere)) {
       return report("peer", *send, fmt::format(", which sent it to rank {}", send->destination));
     }
     // One sender only, or a rank that gathers from thousands would search them all for each.
     if (postings_.receives_of(receive.destination).size() > most_searched) return;
     if (const Posting* send =
-            first_stray(postings_.sends_to(receive.destination, any), goes_elsewhere)) {
+            first_unmatched(postings_.sends_to(receive.destination, any), goes_elsewhere)) {
       report("peer", *send, fmt::format(", but it is rank {} that sent it", send->source));
     }
   }
@@ -208,7 +209,7 @@ class Search {
 
   const JobSnapshot& snapshot_;
   const Postings& postings_;
-  std::unordered_map<const Posting*, bool> strays_;
+  std::unordered_map<const Posting*, bool> unmatched_;
   std::map<std::tuple<std::string, SiteId, std::optional<SiteId>>, std::size_t> index_;
 };
 

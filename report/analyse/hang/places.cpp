@@ -84,9 +84,10 @@ std::optional<SiteId> abort_site(const Job& job, const Rank& rank) {
   return site == rank.sites.end() ? std::nullopt : std::optional(*site);
 }
 
-class Folder {
+class PlaceGrouper {
  public:
-  Folder(const JobSnapshot& snapshot, const HangAnalysis& hang) : snapshot_(snapshot), hang_(hang) {
+  PlaceGrouper(const JobSnapshot& snapshot, const HangAnalysis& hang)
+      : snapshot_(snapshot), hang_(hang) {
     Targets all;
     for (const auto& waits : snapshot.waits) {
       for (const Wait& wait : waits) {
@@ -188,7 +189,7 @@ void join(std::vector<Place>& places, std::int64_t size) {
 }  // namespace
 
 std::vector<Place> find_places(const JobSnapshot& snapshot, const HangAnalysis& hang) {
-  std::vector<Place> places = Folder(snapshot, hang).finish();
+  std::vector<Place> places = PlaceGrouper(snapshot, hang).finish();
   join(places, snapshot.job.size);
   return places;
 }

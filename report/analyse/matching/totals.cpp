@@ -35,10 +35,10 @@ std::vector<UnmatchedBatch> joined(const std::vector<UnmatchedBatch>& unmatched_
   return result;
 }
 
-class Judge {
+class TotalsCheck {
  public:
-  Judge(std::vector<UnmatchedBatch> sends, std::vector<UnmatchedBatch> receives,
-        MatchFindings& findings)
+  TotalsCheck(std::vector<UnmatchedBatch> sends, std::vector<UnmatchedBatch> receives,
+              MatchFindings& findings)
       : sends_(std::move(sends)), receives_(std::move(receives)), findings_(findings) {
     // The last to be placed takes the blame, so let that be one that is known to be at fault.
     std::stable_partition(sends_.begin(), sends_.end(),
@@ -129,9 +129,9 @@ class Judge {
 
 }  // namespace
 
-bool judge_by_totals(const std::vector<UnmatchedBatch>& sends,
+bool check_by_totals(const std::vector<UnmatchedBatch>& sends,
                      const std::vector<UnmatchedBatch>& receives, MatchFindings& findings) {
-  return sends.empty() || Judge(joined(sends), joined(receives), findings).run();
+  return sends.empty() || TotalsCheck(joined(sends), joined(receives), findings).run();
 }
 
 }  // namespace mpireq::analyse::matching

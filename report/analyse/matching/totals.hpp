@@ -1,4 +1,4 @@
-// Judges messages whose order is not known. It accuses only if no order at all is free of fault.
+// Checks messages whose order is not known. It reports a fault only if every order has one.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace mpireq::analyse::matching {
 // All on one communicator, to one rank. The sends are certain, and the receives are all that may
 // have taken them: a batch of those is doubtful as a whole or not at all. Returns false if a fault
 // may have stayed hidden.
-bool judge_by_totals(const std::vector<UnmatchedBatch>& sends,
+bool check_by_totals(const std::vector<UnmatchedBatch>& sends,
                      const std::vector<UnmatchedBatch>& receives, MatchFindings& findings);
 
 }  // namespace mpireq::analyse::matching

@@ -7,7 +7,7 @@ function showJob(run, job) {
     if (chart) chart.classList.add("tile");
   }
   const sections = [
-    standingSection(job),
+    hangSection(job),
     cardsSection(job, "findings", "Findings", "", [...job.findings, ...nearMisses(job)]),
     cardsSection(
       job, "pending", "Pending requests", "live when the rank stopped; no fault in itself",

@@ -1,21 +1,21 @@
 // The rows and the columns of the table.
 
 // The first caller that tells a site from others with the same routine and line.
-function forkOf(job, call, namesakes) {
+function forkOf(job, call, sameLine) {
   const index = call.stack.findIndex(
-    (frame, depth) => depth > call.user && namesakes.some((other) => other.stack[depth] !== frame));
+    (frame, depth) => depth > call.user && sameLine.some((other) => other.stack[depth] !== frame));
   return job.frames[call.stack[index]];
 }
 
 function siteRows(job) {
   const keyOf = (call) => `${call.routine} ${call.stack.slice(0, call.user + 1)}`;
-  const namesakes = new Map(job.sites.map((site) => [keyOf(job.calls[site.call]), []]));
+  const sameLine = new Map(job.sites.map((site) => [keyOf(job.calls[site.call]), []]));
   for (const site of job.sites)
-    namesakes.get(keyOf(job.calls[site.call])).push(job.calls[site.call]);
+    sameLine.get(keyOf(job.calls[site.call])).push(job.calls[site.call]);
   return job.sites.map((site) => {
     const call = job.calls[site.call];
     const stack = stackOf(job, call);
-    const fork = forkOf(job, call, namesakes.get(keyOf(call)));
+    const fork = forkOf(job, call, sameLine.get(keyOf(call)));
     return {
       figures: site,
       order: `${call.routine} ${stack[call.user]?.name} ${stack[call.user]?.place}`,

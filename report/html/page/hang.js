@@ -39,7 +39,7 @@ function placeCard(job, place) {
         0)));
 }
 
-function standingSection(job) {
+function hangSection(job) {
   if (job.places.length === 0) return false;
   const key = ["an arrow points at the ranks that are waited for"];
   if (job.places.some((place) => place.any_of)) key.push("dashed, any one of them would do");
@@ -49,7 +49,7 @@ function standingSection(job) {
   return section(
     "standing", "Who waits for whom", key.join("; "), null,
     el(
-      "div.standing", {}, waitGraph(job),
+      "div.hang", {}, waitGraph(job),
       el("div", {}, firstFew(job.places, MOST_NODES, (place) => placeCard(job, place)))));
 }
 
