@@ -11,6 +11,7 @@ from support import job
 
 STATES = [gzip.decompress((SAMPLE / f"rank-{rank}.state.gz").read_bytes()) for rank in (0, 1)]
 DOCUMENT = (job.TESTS.parent / "docs/state-format.md").read_text()
+HOST = 256  # its offset in the file
 FINDING = 16
 FINDING_SIZES = {1: 568, 2: 728}  # by layout
 RENEW = "the layout has changed: see docs/state-format.md#changing-the-layout"
@@ -143,6 +144,13 @@ class States(job.JobTest):
         self.assertEqual(view(FINDING_SIZES[1])["findings"], whole["findings"])
         for impossible in FINDING_SIZES[1] - 1, stride + 1:
             self.assertIn("damaged", json.dumps(view(impossible)["notes"]))
+
+    def test_text_that_is_not_utf_8(self):
+        host = 'a"\\\n\x01\x7f\xe9\u20ac\U0001f600'.encode() + b"\xff\xed\xa0\x80\xe2\x82x\xf0\x9f"
+        state = bytearray(STATES[1])
+        struct.pack_into("72s", state, HOST, host)
+        self.lay_out(state)
+        self.assertEqual(self.view()["ranks"][1]["host"], host.decode(errors="replace"))
 
     def test_a_newer_layout_is_named(self):
         self.lay_out(STATES[1][:8] + struct.pack("<I", 3) + STATES[1][12:])
