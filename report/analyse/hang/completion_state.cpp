@@ -22,9 +22,10 @@ bool lacks_partitions(const format::LiveRequest* send) {
   return send && send->partitions_ready < send->partitions;
 }
 
-class Judge {
+class CompletionTest {
  public:
-  Judge(const JobSnapshot& snapshot, const Rank& rank, bool any_of, const std::vector<Need>& needs)
+  CompletionTest(const JobSnapshot& snapshot, const Rank& rank, bool any_of,
+                 const std::vector<Need>& needs)
       : snapshot_(snapshot), postings_(snapshot.postings), rank_(rank) {
     // Alike requests are listed as one, and other threads may hold some of them.
     const bool alone = rank.report.threads.size() == 1;
@@ -113,7 +114,8 @@ class Judge {
         })) {
       return CompletionState::open;
     }
-    // Some message has come. That it is another is believed only if a stray send can be shown.
+    // Some message has come. That it is another is believed only if an unreceived send can be
+    // shown.
     return none_alike && !sends.empty() ? CompletionState::unanswered : CompletionState::maybe_done;
   }
 
@@ -166,9 +168,10 @@ class Judge {
 
 }  // namespace
 
-void judge(const JobSnapshot& snapshot, const Rank& rank, bool any_of, std::vector<Need>& needs) {
-  Judge judge_one(snapshot, rank, any_of, needs);
-  for (Need& need : needs) judge_one(need);
+void set_completion_states(const JobSnapshot& snapshot, const Rank& rank, bool any_of,
+                           std::vector<Need>& needs) {
+  CompletionTest set_state(snapshot, rank, any_of, needs);
+  for (Need& need : needs) set_state(need);
 }
 
 void add_needs(const format::LiveRequest& request, std::vector<Need>& needs) {

@@ -8,7 +8,8 @@
 namespace mpireq::analyse {
 
 // Sets the completion state and the helpers of each need of one call.
-void judge(const JobSnapshot& snapshot, const Rank& rank, bool any_of, std::vector<Need>& needs);
+void set_completion_states(const JobSnapshot& snapshot, const Rank& rank, bool any_of,
+                           std::vector<Need>& needs);
 
 // The needs of a request: none if it is inactive or known to be complete.
 void add_needs(const format::LiveRequest& request, std::vector<Need>& needs);

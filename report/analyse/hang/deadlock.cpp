@@ -91,7 +91,7 @@ class Proof {
   bool idle_inside(const Wait& wait) const {
     std::vector<Need> posted;
     for (const auto& request : wait.rank->report.live) add_needs(request, posted);
-    judge(snapshot_, *wait.rank, true, posted);
+    set_completion_states(snapshot_, *wait.rank, true, posted);
     std::ranges::copy_if(wait.needs, std::back_inserter(posted),
                          [](const Need& need) { return !need.request; });
     double bytes = 0;

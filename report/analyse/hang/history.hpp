@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "report/format/rank_profile.hpp"
+#include "report/format/schema/sites.hpp"
 
 namespace mpireq::analyse {
 

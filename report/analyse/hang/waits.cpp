@@ -14,7 +14,7 @@ Wait wait_of(const JobSnapshot& snapshot, const Rank& rank, const format::Thread
     wait.needs.push_back({.site = *thread.site, .envelope = &envelope});
   }
   for (const format::Index index : thread.awaited) add_needs(rank.report.live[index], wait.needs);
-  judge(snapshot, rank, thread.any_of, wait.needs);
+  set_completion_states(snapshot, rank, thread.any_of, wait.needs);
   return wait;
 }
 
