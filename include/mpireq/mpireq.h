@@ -2,7 +2,7 @@
  *
  * A program needs no link flag: the queries find libmpireq.so if it is loaded, and return
  * MPIREQ_ERR_NOT_LOADED if not. They may be called from any thread, on any copy of a live handle,
- * and never call MPI on the request. A handle that is no live request is MPIREQ_KIND_UNKNOWN. */
+ * and never call MPI on the request. A handle that is not a live request is MPIREQ_KIND_UNKNOWN. */
 #ifndef MPIREQ_MPIREQ_H
 #define MPIREQ_MPIREQ_H
 

@@ -59,7 +59,7 @@ def _ask(request: Any) -> Tuple[str, str]:
 
 
 def kind(request: Any) -> str:
-    """One of KINDS: "isend", "persistent" and so on, or "unknown" if it is no live request."""
+    """One of KINDS: "isend", "persistent" and so on, or "unknown" if it is not a live request."""
     return _ask(request)[0]
 
 

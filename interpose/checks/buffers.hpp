@@ -73,8 +73,9 @@ struct Subscriber : AtLevel<Level::check> {
   static void on(const event::BufferGone& gone) {
     const auto& [call, use] = gone;
     if (!use.freed_by) {
-      return report_noticed("buffer-freed"_check, call, use,
-                            "lay in a stack frame that ended before its request did");
+      return report_noticed(
+          "buffer-freed"_check, call, use,
+          "was on the stack of a function that returned before its request ended");
     }
     // Only a warning: the program may have been given the same memory again, and have checked that.
     Diagnostic diagnostic{"buffer-freed"_check, call.site_stats().site,

@@ -1,4 +1,4 @@
-// stale-handle: a handle that is no live request. A token of --check also tells what it was.
+// stale-handle: a handle that is not a live request. A token of --check also tells what it was.
 #pragma once
 
 #include "interpose/mpi/tokens.hpp"

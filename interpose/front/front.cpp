@@ -14,7 +14,6 @@
 #include "interpose/front/choose_back_end.hpp"
 #include "interpose/front/interface.hpp"
 #include "interpose/front/loaded_mpi.hpp"
-#include "interpose/front/weak_symbols.hpp"
 
 namespace mpireq::front {
 namespace {

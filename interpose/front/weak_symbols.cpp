@@ -1,4 +1,4 @@
-#include "interpose/front/weak_symbols.hpp"
+#include "interpose/front/loaded_mpi.hpp"
 
 #include <dlfcn.h>
 

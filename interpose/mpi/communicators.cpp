@@ -5,7 +5,6 @@
 
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/handlers.hpp"
-#include "interpose/mpi/last_callback.hpp"
 #include "interpose/mpi/recorders.hpp"
 #include "interpose/mpi/shared_handles.hpp"
 #include "interpose/mpi/world.hpp"

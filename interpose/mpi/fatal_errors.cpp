@@ -1,4 +1,4 @@
-#include "interpose/mpi/fatal_errors.hpp"
+#include "interpose/mpi/errors.hpp"
 
 #include <dlfcn.h>
 

@@ -2,6 +2,8 @@
 // them.
 #pragma once
 
+#include <mpireq/info.h>
+#include <cstdint>
 #include "interpose/mpi/intercept.hpp"
 
 namespace mpireq::mpi {
@@ -20,5 +22,11 @@ Handler<Lifecycle> initialize, finalize, abort_job;
 // Another tool that lies between us and MPI_Init may make communicators before that returns. Starts
 // tracking at the first, and returns whether it did.
 bool start_within_init();
+
+// Answers the queries of <mpireq/mpireq.h>.
+int query(std::uint64_t handle, int how, mpireq_info* info);
+
+// Whether any loaded file calls mpireq_request_info, which leaves an ELF note.
+bool program_asks_for_details();
 
 }  // namespace mpireq::mpi

@@ -7,10 +7,9 @@
 #include <utility>
 
 #include "interpose/mpi/creation.hpp"
-#include "interpose/mpi/fatal_errors.hpp"
+#include "interpose/mpi/errors.hpp"
 #include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/objects.hpp"
-#include "interpose/mpi/query.hpp"
 #include "interpose/mpi/subscribers.hpp"
 #include "interpose/mpi/tokens.hpp"
 #include "interpose/mpi/world.hpp"

@@ -1,4 +1,4 @@
-#include "interpose/mpi/query.hpp"
+#include "interpose/mpi/handlers.hpp"
 
 #include <algorithm>
 

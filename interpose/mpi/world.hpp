@@ -14,4 +14,8 @@ bool is_initialized();  // by MPI_Init
 // The job's processes, from whatever is open. The caller frees it.
 MPI_Group world_group();
 
+// Tells a rank that only waits in MPI_Finalize from one whose callbacks may still communicate,
+// by the header's `finalizing`. Call before the program can set an attribute.
+void watch_for_last_callback();
+
 }  // namespace mpireq::mpi

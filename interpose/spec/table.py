@@ -137,13 +137,14 @@ def read() -> List[Routine]:
     section: List[str] = []
     for row in filter(None, re.sub(r"\n +", " ", text).splitlines()):
         if row.startswith("["):
-            section = row.strip("[]").split()
+            words, shared = row[1:].split("]")
+            section = words.split()
         elif section == ["roles"]:
             role, members, *names = row.split()
             both_sides = re.sub(r"data(\.\w+)", r"send\1,receive\1", members.strip("-"))
             roles.update(dict.fromkeys(names, (role, tuple(filter(None, both_sides.split(","))))))
         else:
-            routines += routines_in(row, section, roles)
+            routines += routines_in(row + shared, section, roles)
     return sorted(routines, key=lambda routine: "essential" not in routine.traits)
 
 

@@ -88,7 +88,7 @@ std::optional<Advice> late_rank(const Job& job) {
       .message = fmt::format("the others wait for {}: {} spent {} in MPI, a typical rank {}",
                              name_ranks(late->ranks), one ? "it" : "the latest",
                              duration(late->mpi_ns), duration(late->others_mpi_ns)),
-      .hint = fmt::format("the delay arises before this call: give {} less work, or check that {} "
+      .hint = fmt::format("the delay starts before this call: give {} less work, or check that {} "
                           "a core alone",
                           one ? "that rank" : "those ranks", one ? "it has" : "each has")};
 }

@@ -1,5 +1,5 @@
 // Where the ranks of an unfinished job stood: the nodes and the edges of the wait-for graph.
-#include "report/analyse/hang/wording.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
 #include "report/html/job_data.hpp"
 
 namespace mpireq::html {

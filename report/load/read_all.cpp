@@ -7,8 +7,6 @@
 #include <mutex>
 #include <thread>
 
-#include "report/load/read_rank.hpp"
-
 namespace mpireq::load {
 namespace {
 

@@ -20,4 +20,7 @@ struct Loaded {
 void read_all(const std::vector<RankFile>& files,
               const std::function<void(const RankFile&, Loaded&)>& consume);
 
+// One rank's report or state, validated. Throws std::runtime_error with the cause.
+format::RankReport read_rank(const RankFile& file);
+
 }  // namespace mpireq::load

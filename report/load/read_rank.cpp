@@ -1,4 +1,4 @@
-#include "report/load/read_rank.hpp"
+#include "report/load/read_all.hpp"
 
 #include <unistd.h>
 

@@ -73,7 +73,7 @@ std::string_view failure_of(const Job& job) {
     return job.ended ? "the job was ended" : "the job failed";
   }
   const bool whole = job.missing.empty() && std::ranges::none_of(ranks, is_partial);
-  return whole ? "" : "the job was not seen whole";
+  return whole ? "" : "the job was not completely recorded";
 }
 
 Answer is_anything_wrong(const Job& job) {

@@ -24,7 +24,7 @@ std::string finding_counts(std::size_t errors, std::size_t warnings);  // "1 err
 struct Coverage {
   bool dead;
   bool partial;
-  std::string_view lack;  // empty if the rank was seen whole
+  std::string_view lack;  // empty if the rank was completely recorded
 };
 Coverage coverage_of(const analyse::Rank& rank);
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "report/analyse/hang/wording.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
 #include "report/analyse/words.hpp"
 #include "report/render/text_sections.hpp"
 #include "report/render/text_stack.hpp"

@@ -11,7 +11,7 @@
 
 #include "report/format/live_state_path.hpp"
 #include "report/format/write_report.hpp"
-#include "report/load/read_rank.hpp"
+#include "report/load/read_all.hpp"
 #include "report/view/terminal.hpp"
 
 namespace mpireq::view {

@@ -1,4 +1,4 @@
-#include "report/view/follow.hpp"
+#include "report/view/view.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>

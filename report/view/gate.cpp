@@ -1,4 +1,4 @@
-#include "report/view/gate.hpp"
+#include "report/view/view.hpp"
 
 #include <fmt/format.h>
 
@@ -64,7 +64,7 @@ bool passes_gate(const analyse::Run& run, const Options& options, void (*say)(st
   if (options.run.empty()) add_later_empty_runs(run, unseen);
   if (unseen.empty() || options.allow_incomplete) return true;
   say(
-      fmt::format("the run does not pass, as not all of it was seen: {}; --allow-incomplete "
+      fmt::format("the run does not pass, as its record is incomplete: {}; --allow-incomplete "
                   "lets it pass",
                   fmt::join(unseen, "; ")));
   return false;

@@ -1,5 +1,3 @@
-#include "report/view/launcher.hpp"
-
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,9 +9,7 @@
 
 #include "report/load/files.hpp"
 #include "report/render/page.hpp"
-#include "report/view/gate.hpp"
 #include "report/view/marker.hpp"
-#include "report/view/no_report.hpp"
 #include "report/view/open_run.hpp"
 #include "report/view/read_suppressions.hpp"
 #include "report/view/view.hpp"

@@ -2,7 +2,6 @@
 #include <exception>
 
 #include "report/symbolize/binary.hpp"
-#include "report/view/launcher.hpp"
 #include "report/view/terminal.hpp"
 #include "report/view/view.hpp"
 

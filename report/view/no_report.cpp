@@ -1,4 +1,4 @@
-#include "report/view/no_report.hpp"
+#include "report/view/view.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -13,8 +13,6 @@
 #include "report/symbolize/names.hpp"
 #include "report/symbolize/sources.hpp"
 #include "report/view/command.hpp"
-#include "report/view/follow.hpp"
-#include "report/view/gate.hpp"
 #include "report/view/open_run.hpp"
 #include "report/view/terminal.hpp"
 

@@ -1,4 +1,4 @@
-# What mpireq-run asks of mpireq-view. report/view/launcher.hpp describes the steps.
+# What mpireq-run asks of mpireq-view. report/view/view.hpp describes the steps.
 package Viewer;
 use v5.26;
 use warnings;

@@ -64,7 +64,7 @@ class Programs(CheckTest):
         self.assertEqual([(each["check"], line_in(source, each["stack"])) for each in findings],
                          [("mpi-error", *marked_lines(source, "REFUSED"))])
 
-    def test_limits_are_announced_and_accuse_nobody(self):
+    def test_limits_are_announced_and_give_no_finding(self):
         self.preloaded(self.compile(HERE / "limits.c", "-w"), ranks=1, MPIREQ_CHECK=1)
         view = self.view()
         self.assertEqual(view["findings"], [])

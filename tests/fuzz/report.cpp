@@ -1,7 +1,7 @@
 // Fuzzes the reader of reports.
 #include <stdexcept>
 
-#include "report/load/read_rank.hpp"
+#include "report/load/read_all.hpp"
 #include "tests/fuzz/support.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -8,15 +8,18 @@ namespace mpireq::fuzz {
 namespace {
 
 format::RankReport report_with_leak() {
-  return {
+  format::RankReport report{
       .run = "run",
       .job = "job",
       .end = "finalized",
       .findings = {{.check = "leak", .severity = "error", .count = 1, .related = {{"other", 0}}}},
       .frames = {{.function = "Grid<double>::exchange(int)", .file = "src/halo.cpp", .line = 42},
                  {.function = "main", .file = "src/main.cpp", .line = 7}},
-      .sites = {{.routine = "MPI_Isend", .stack = {0, 1}}},
   };
+  auto& site = report.sites.emplace_back();
+  site.routine = "MPI_Isend";
+  site.stack = {0, 1};
+  return report;
 }
 
 }  // namespace

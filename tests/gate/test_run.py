@@ -1,4 +1,4 @@
-"""--error-exitcode passes only a run that was seen whole."""
+"""--error-exitcode passes only a run that was completely recorded."""
 
 import shutil
 

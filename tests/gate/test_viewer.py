@@ -1,4 +1,4 @@
-"""--fail-on passes only a run that was seen whole, and says what it did not look at."""
+"""--fail-on passes only a complete run, and says what it did not look at."""
 
 import os
 

@@ -24,11 +24,11 @@ class Proofs(ReportTest):
             world.run(choices, work_ends=True)
             never_moves[job] = {rank for rank, at in before.items() if world.ranks[rank].at == at}
 
-        accused = {job["job"]: set(job["standing"]["deadlocked"]) for job in self.view()["jobs"]}
-        self.assertEqual(accused.keys(), never_moves.keys())
-        self.assertEqual([job for job, ranks in accused.items() if ranks - never_moves[job]], [])
-        self.assertGreater(len(hung), len(accused) / 10)
-        proven = sum(bool(accused[job]) for job in hung)
+        reported = {job["job"]: set(job["standing"]["deadlocked"]) for job in self.view()["jobs"]}
+        self.assertEqual(reported.keys(), never_moves.keys())
+        self.assertEqual([job for job, ranks in reported.items() if ranks - never_moves[job]], [])
+        self.assertGreater(len(hung), len(reported) / 10)
+        proven = sum(bool(reported[job]) for job in hung)
         print(f"proven: {proven} of {len(hung)} hung jobs")
         self.assertGreater(proven, 0.75 * len(hung))
 

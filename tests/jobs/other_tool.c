@@ -1,18 +1,21 @@
 /* A second PMPI tool, which counts sends and waits. By default it calls PMPI_X. With BY_DLSYM it
  * looks for the next one, with BOTH_NAMES it also defines PMPI_X, and with BY_DLOPEN it asks the
- * MPI library for its own. */
+ * MPI library for its own. With BY_DLADDR it takes libmpireq.so for that library. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 
 #if defined(BY_DLOPEN)
-static void* mpi_library(void) {
+#include "tests/support/mpi_library.h"
+#define REAL(name) ((__typeof__(&name))dlsym(open_mpi_library(), "P" #name))
+#elif defined(BY_DLADDR)
+static void* first_to_define_mpi(void) {
   Dl_info info;
   dladdr(dlsym(RTLD_DEFAULT, "PMPI_Comm_rank"), &info);
   return dlopen(info.dli_fname, RTLD_LAZY);
 }
-#define REAL(name) ((__typeof__(&name))dlsym(mpi_library(), "P" #name))
+#define REAL(name) ((__typeof__(&name))dlsym(first_to_define_mpi(), "P" #name))
 #elif defined(BY_DLSYM) || defined(BOTH_NAMES)
 #define REAL(name) ((__typeof__(&name))dlsym(RTLD_NEXT, "P" #name))
 #else

@@ -48,6 +48,12 @@ SCENARIO(after_finalize) {
   alone();
 }
 
+SCENARIO(exits_in_a_session_after_finalize) {
+  world();
+  open_and_use();
+  _Exit(0);
+}
+
 SCENARIO(leak) {
   MPI_Session session;
   MPI_Group group;

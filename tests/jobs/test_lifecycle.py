@@ -1,5 +1,6 @@
 """The ways in which a program starts and ends MPI, is called back by it, and makes processes."""
 
+import json
 from pathlib import Path
 
 from support import job
@@ -54,6 +55,15 @@ class SessionTest(PreloadedTest):
     def test_after_finalize(self):
         self.run_scenario("after_finalize")
         self.assert_clean(exchanges(2))
+
+    def test_a_later_session_is_not_taken_for_a_wait_in_finalize(self):
+        self.run_scenario("after_finalize")  # or it is skipped
+        self.output = self.folder / "later"
+        self.execute([*job.launcher(1), *self.inside(), self.built(HERE / "sessions.c"),
+                      "exits_in_a_session_after_finalize"], status=None)
+        self.execute([job.VIEW, "--collect", self.output])
+        (report,) = (json.loads(path.read_text()) for path in self.output.glob("*.json"))
+        self.assertEqual((report["end"], report.get("finalizing", False)), ("died", False))
 
 
 class WorldTest(PreloadedTest):

@@ -47,6 +47,10 @@ class NeighbourTest(PreloadedTest):
     def test_dlopen_tool_after(self):
         self.check_both_see_all(LIBRARY, self.tool("BY_DLOPEN"))
 
+    def test_tool_that_takes_mpireq_for_the_mpi_library(self):
+        self.run_ring(LIBRARY, self.tool("BY_DLADDR"))
+        self.check_admits("was called past mpireq")
+
     def test_dlopen_tool_before_hides_calls(self):
         self.run_ring(self.tool("BY_DLOPEN"), LIBRARY)
         self.check_admits("put libmpireq.so before it")

@@ -1,6 +1,7 @@
 """Processes that have no MPI, and builds on machines that lack something."""
 
 import shlex
+import sys
 import unittest
 from pathlib import Path
 
@@ -30,6 +31,11 @@ class WithoutMpiTest(PreloadedTest):
     def test_weak_reference_finds_no_mpi(self):
         self.execute(["gcc", HERE / "serial.c", "-o", "serial"])
         self.assertEqual(self.check_untouched("./serial"), "no MPI\n")
+
+    def test_library_that_asks_by_dlsym_whether_mpi_runs(self):
+        script = ("import ctypes; flag = ctypes.c_int(7);"
+                  "ctypes.CDLL(None).MPI_Initialized(ctypes.byref(flag)); print(flag.value)")
+        self.assertEqual(self.check_untouched(sys.executable, "-Bc", script), "0\n")
 
     def test_serial_stub_gets_its_calls(self):
         stub = self.folder / "libstub.so"

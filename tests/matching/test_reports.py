@@ -76,7 +76,7 @@ class Reports(ReportTest):
         self.assertEqual(self.found(sender, Rank(1).receives(0, ANY, (20, INT, 1))),
                          [("unmatched", 1, [11, 10])])
 
-    def test_doubtful_operations_accuse_nobody(self):
+    def test_doubtful_operations_give_no_finding(self):
         sender = Rank(0).sends(1, 0, (10, LONG, 1, dict(doubtful=1)), (11, INT, 1))
         self.assertEqual(self.found(sender, Rank(1).receives(0, 0, (20, INT, 1))), [])
 

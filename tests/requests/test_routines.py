@@ -82,13 +82,23 @@ def argument(name, parameter):
 
 
 class Routines(JobTest):
+    def header(self):
+        return self.execute([CC, "-E", "-P", f"-I{BUILD}/include", "-x", "c",
+                             PROGRAMS / "every_routine.h"]).stdout
+
     def declared(self):
         """Each routine that takes a request, with its parameters."""
-        text = self.execute([CC, "-E", "-P", f"-I{BUILD}/include", "-x", "c",
-                             PROGRAMS / "every_routine.h"]).stdout
+        text = self.header()
         found = re.findall(r"\bP(MPIX?_\w+)\s*\(([^()]*\bMPIO?_Request\b[^()]*)\)\s*[;_]", text)
         self.assertGreater(len(found), 60 if MPI.startswith("mpich-3") else 80)
         return {name: parameters.split(",") for name, parameters in found}
+
+    def test_every_routine_has_an_entry_in_the_table(self):
+        exported = set(self.execute(["nm", "-D", "--defined-only", LIBRARY]).stdout.split())
+        names = set(re.findall(r"\bP(MPIX?_\w+)\s*\(", self.header()))
+        self.assertGreater(len(names), 400)
+        self.assertEqual({prefix + name for name in names for prefix in ("", "P")} - exported,
+                         set())
 
     def test_none_is_missed(self):
         exported = self.execute(["nm", "-D", "--defined-only", LIBRARY]).stdout.split()

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "interpose/track/scope.hpp"
-#include "tests/tracker/books.hpp"
+#include "tests/tracker/tracking.hpp"
 
 namespace {
 
@@ -105,7 +105,7 @@ int recognised = 0;
 }
 
 TEST(RememberedStack, NamesTheSameSiteForTheSameCallersOnly) {
-  open_books();
+  make_state();
   // The tracker is linked into this file, and would leave its frames out as its own.
   const state::Module* self =
       ModuleCache().frame(reinterpret_cast<std::uintptr_t>(&descend)).module;

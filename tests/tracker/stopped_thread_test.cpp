@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "tests/tracker/books.hpp"
+#include "tests/tracker/tracking.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -34,7 +34,7 @@ void grow(SiteStats& stats, RequestArrayCache& cache) {
 }
 
 TEST(StoppedThread, HoldsNoOtherUp) {
-  open_books();
+  make_state();
   mallopt(M_ARENA_MAX, 1);  // so that a malloc in the table would show
   std::signal(SIGUSR1, stand_still);
   SiteStats& stats = stats_at_line(1);

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "report/format/read_state.hpp"
-#include "tests/tracker/books.hpp"
+#include "tests/tracker/tracking.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -131,7 +131,7 @@ class Worker {
 class Table : public testing::TestWithParam<unsigned> {};
 
 TEST_P(Table, AgreesWithTheModel) {
-  open_books();
+  make_state();
   const std::uint64_t seed = GetParam();
   World world{seed * 1000, handle_table.share(seed).shared(), seed << 32};
   std::vector<Worker> workers;

@@ -11,7 +11,7 @@ namespace mpireq::track {
 
 inline constexpr std::uint64_t null_handle = 0;
 
-inline void open_books() {
+inline void make_state() {
   if (header) return;
   header = Arena::publish(arena.allocate<state::Header>());
   header->pid = getpid();

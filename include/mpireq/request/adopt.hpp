@@ -43,7 +43,7 @@ inline PersistentState persistent_state(MPI_Request handle) {
     case MPIREQ_FLAVOR_GENERALIZED:
       return GeneralizedRequest(handle);
     default:
-      throw Error(MPI_ERR_REQUEST, "adopt() was given a handle that is no live request");
+      throw Error(MPI_ERR_REQUEST, "adopt() was given a handle that is not a live request");
   }
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "interpose/runtime/never_destroyed.hpp"
-#include "interpose/track/buffers/releases.hpp"
 #include "interpose/track/events.hpp"
 
 namespace mpireq::track {

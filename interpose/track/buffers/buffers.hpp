@@ -85,4 +85,8 @@ bool is_in_use(const Release& release);
 // `by` is null where the program is not to blame.
 void memory_released(const Release& release, const state::Site* by);
 
+// Learns of the memory that the program releases, by redirecting what its files import.
+// Now and then, looks for files that were loaded since the last look.
+void hook_releases(const Call& call);
+
 }  // namespace mpireq::track

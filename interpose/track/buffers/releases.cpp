@@ -1,5 +1,3 @@
-#include "interpose/track/buffers/releases.hpp"
-
 #include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>

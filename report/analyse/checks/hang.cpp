@@ -5,12 +5,9 @@
 #include <set>
 
 #include "report/analyse/analyses.hpp"
-#include "report/analyse/hang/deadlock.hpp"
 #include "report/analyse/hang/failure.hpp"
-#include "report/analyse/hang/findings.hpp"
-#include "report/analyse/hang/near_misses.hpp"
-#include "report/analyse/hang/places.hpp"
-#include "report/analyse/hang/wording.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 namespace mpireq::analyse {
 namespace {

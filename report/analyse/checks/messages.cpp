@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "report/analyse/analyses.hpp"
-#include "report/analyse/matching/totals.hpp"
+#include "report/analyse/matching/match_findings.hpp"
 
 namespace mpireq::analyse {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/analyse/hang/blocked_time.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "report/analyse/hang/completion_state.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 #include <algorithm>
 #include <initializer_list>

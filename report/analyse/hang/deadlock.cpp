@@ -1,10 +1,7 @@
-#include "report/analyse/hang/deadlock.hpp"
-
 #include <algorithm>
 #include <unordered_map>
 
-#include "report/analyse/hang/blocked_time.hpp"
-#include "report/analyse/hang/completion_state.hpp"
+#include "report/analyse/hang/steps.hpp"
 #include "report/analyse/hang/wait_for_graph.hpp"
 
 namespace mpireq::analyse {

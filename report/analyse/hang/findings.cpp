@@ -1,11 +1,11 @@
-#include "report/analyse/hang/findings.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "report/analyse/hang/wording.hpp"
+#include "report/analyse/hang/hang_analysis.hpp"
 
 namespace mpireq::analyse {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t most_related = 8;
 
 const std::map<std::string_view, std::string_view> hints{
     {"tag", "give the receive the tag that the sender uses"},
-    {"communicator", "send and receive on one communicator; a duplicate is another"},
+    {"communicator", "send and receive on the same communicator; a duplicate is a different one"},
     {"peer", "check the ranks that the send and the receive name, within their communicator"},
     {"collective", "have all members call the same collectives, with one root and in one order"},
     {"finalized", "look for a branch or a count that lets the peer skip its call"},

@@ -1,4 +1,4 @@
-#include "report/analyse/hang/near_misses.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "report/analyse/hang/places.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 #include <algorithm>
 #include <map>

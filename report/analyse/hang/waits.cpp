@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "report/analyse/hang/completion_state.hpp"
+#include "report/analyse/hang/steps.hpp"
 
 namespace mpireq::analyse {
 namespace {

@@ -80,7 +80,7 @@ void MatchFindings::never_received(const UnmatchedBatch& send, std::uint64_t cou
   add_candidates(finding, candidates);
   if (const auto other = unless ? unless->site() : std::nullopt) {
     finding.details.emplace_back(
-        "or else a receive that was being cancelled, or that failed, took it as another type");
+        "it is also possible that a cancelled or failed receive of another type matched it");
     finding.related.push_back({"other", *other, {unless->rank->number()}});
   }
   job_.add_finding(std::move(finding));

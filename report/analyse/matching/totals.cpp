@@ -1,4 +1,4 @@
-#include "report/analyse/matching/totals.hpp"
+#include "report/analyse/matching/match_findings.hpp"
 
 #include <map>
 #include <tuple>
