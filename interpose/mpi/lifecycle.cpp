@@ -84,13 +84,13 @@ void start_tracking(Start& start) {
   const bool was_open = world_is_open();
   world_opened(session);
   // A session may follow MPI_Finalize.
+  if (header && !was_open) header->finalizing = 0;
   if (std::exchange(reported, false)) track::withdraw_report();
   if (!header) open_state(session != nullptr);
   if (session) header->thread_level = 3;
   if (!session) register_predefined_communicators();
   if (was_open) return;
   header->end = End::running;
-  header->finalizing = 0;
   publish(event::MpiStarted{start.routine, start.caller});
   track::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
   route(Routed::everything);
