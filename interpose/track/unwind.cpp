@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 
@@ -33,16 +35,16 @@ constexpr std::uintptr_t farthest_word = std::uintptr_t{8} << 32;  // that a Kno
 // thread's words are read here: those of its own stack directly, and others through the kernel.
 class WordReader {
  public:
-  WordReader() {
+  explicit WordReader(StackCopy copy = {}) : copy_(copy) {
     [[maybe_unused]] static const bool installed = [] {
       unw_accessors_t* accessors = unw_get_accessors(unw_local_addr_space);
       library_access = accessors->access_mem;
       accessors->access_mem = access;
       return true;
     }();
-    current = this;
+    outer_ = std::exchange(current, this);
   }
-  ~WordReader() { current = nullptr; }
+  ~WordReader() { current = outer_; }
   WordReader(const WordReader&) = delete;
   WordReader& operator=(const WordReader&) = delete;
 
@@ -50,6 +52,11 @@ class WordReader {
   [[gnu::no_sanitize_address]] static int access(unw_addr_space_t space, unw_word_t address,
                                                  unw_word_t* value, int write, void* cursor) {
     if (!current || write) return library_access(space, address, value, write, cursor);
+    const auto& [copied_from, bytes] = current->copy_;
+    if (address >= copied_from && address - copied_from + sizeof *value <= bytes.size()) {
+      std::memcpy(value, &bytes[address - copied_from], sizeof *value);
+      return 0;
+    }
     const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     const std::uintptr_t top = this_thread_state ? this_thread_state->stacks.top_above(frame) : 0;
     if (address >= frame && address < top && top - address >= sizeof *value) {
@@ -61,6 +68,8 @@ class WordReader {
     return process_vm_readv(getpid(), &into, 1, &from, 1, 0) == sizeof *value ? 0 : -UNW_EINVAL;
   }
 
+  StackCopy copy_;
+  const WordReader* outer_ = nullptr;
   static inline decltype(&access) library_access = nullptr;
   static inline constinit thread_local const WordReader* current = nullptr;
 };
@@ -167,6 +176,26 @@ Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& mo
     frame = outer;
   }
   std::ranges::sort(result.words, {}, &StackWord::place);
+  return result;
+}
+
+Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, ModuleCache& modules) {
+  Unwound result;
+  const WordReader reader(copy);
+  unw_context_t context;
+  std::memcpy(&context, &registers, std::min(sizeof context, sizeof registers));
+  unw_cursor_t cursor;
+  if (unw_init_local2(&cursor, &context, UNW_INIT_SIGNAL_FRAME) != 0) return result;
+  for (int steps = 0; steps < depth + most_frames_skipped; ++steps) {
+    unw_word_t address = 0;
+    unw_get_reg(&cursor, UNW_REG_IP, &address);
+    const bool interrupted = steps == 0 || unw_is_signal_frame(&cursor) > 0;
+    const state::Frame frame = modules.frame(address + interrupted);
+    result.truncated = std::ssize(result.frames) == depth;
+    if (result.truncated) break;
+    if (owner(frame) != Owner::tool) result.frames.push_back(frame);
+    if ((steps > 0 && !has_unwind_table(cursor)) || unw_step(&cursor) <= 0) break;
+  }
   return result;
 }
 

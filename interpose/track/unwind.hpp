@@ -1,7 +1,10 @@
 // Walks the stack with libunwind, and notes how to know the same stack again.
 #pragma once
 
+#include <ucontext.h>
+
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "interpose/track/modules.hpp"
@@ -25,6 +28,17 @@ struct Unwound {
 
 // A stack that cannot be followed ends early: it always has the direct caller.
 Unwound unwind(const Routine& routine, Caller caller, int depth, ModuleCache& modules);
+
+// A copy of the top of a stack, which lay at `address`.
+struct StackCopy {
+  std::uintptr_t address = 0;
+  std::span<const std::byte> bytes;
+};
+
+// Of a thread that had these registers: another one, or this one as a signal found it. The frames
+// are all but the tool's, and the first is the instruction's address plus one, like a return
+// address. What `copy` lacks is read through the kernel, so a bad address only ends the walk.
+Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, ModuleCache& modules);
 
 // Whether any of the thread's innermost return addresses is wanted.
 bool any_caller(int depth, bool (*wanted)(std::uintptr_t address));

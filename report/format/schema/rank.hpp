@@ -112,6 +112,7 @@ struct RankReport : Totals {
   MPIREQ_FIELD(Timeline, timeline, shown);
   MPIREQ_FIELD(std::optional<Messages>, messages);  // under --check
   MPIREQ_FIELD(std::vector<Thread>, threads);       // empty once finalized
+  MPIREQ_FIELD(std::vector<ThreadStack>, stacks);   // the same; the main thread's comes first
   MPIREQ_FIELD(std::vector<LiveRequest>, live);
   MPIREQ_FIELD(std::uint64_t, live_omitted) = 0;  // live requests that are counted but not listed
 };

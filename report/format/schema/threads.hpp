@@ -55,4 +55,16 @@ struct Thread {
   MPIREQ_FIELD(std::vector<Index>, awaited, in_live);  // the requests that the call was given
 };
 
+// Where one of the program's threads was when it was last looked at, whether it calls MPI or not.
+struct ThreadStack {
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::int64_t, id, required) = 0;
+  // "blocked" in the kernel in all samples; "moving"; or "parked" in the OpenMP runtime.
+  MPIREQ_FIELD(std::string, motion, required);
+  MPIREQ_FIELD(std::vector<Index>, stack, required, in_frames);  // innermost first
+  MPIREQ_FIELD(bool, truncated) = false;
+  // It has entered no MPI call and left none since then, other than polls that found nothing.
+  MPIREQ_FIELD(bool, current) = false;
+};
+
 }  // namespace mpireq::format
