@@ -47,7 +47,11 @@ std::string some_of(const std::set<std::string>& names) {
 
 void explain_gaps(Job& job) {
   std::set<const Location*> shown;
-  for (const Site* site : job.sites_by_time()) {
+  std::vector<const Site*> sites = job.sites_by_time();
+  for (const Place& place : job.hang.places) {
+    if (place.current && place.role == Role::holds_up) sites.push_back(&job.sites[*place.current]);
+  }
+  for (const Site* site : sites) {
     if (!site->stack.empty()) shown.insert(site->stack[symbolize::user_frame(site->stack)]);
     // The user's own frame may be the very one that was lost.
     for (const Location* frame : site->stack) {

@@ -70,6 +70,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   bulk.modules.swap(report.modules);
   bulk.frames.swap(report.frames);
   bulk.sites.swap(report.sites);
+  bulk.stacks.swap(report.stacks);
   bulk.findings.swap(report.findings);
   bulk.notes.swap(report.notes);
   bulk.communicators.swap(report.communicators);
@@ -86,6 +87,14 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
   rank.sites.reserve(bulk.sites.size());
   for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
     rank.sites.push_back(intern(bulk.sites[index], stacks[index]));
+  }
+  for (std::size_t index = 0; index < bulk.stacks.size(); ++index) {
+    const format::ThreadStack& taken = bulk.stacks[index];
+    if (!taken.current) continue;
+    format::Site site;
+    site.truncated = taken.truncated;
+    rank.stacks.push_back(
+        {taken.id, intern(site, stacks[bulk.sites.size() + index]), taken.motion});
   }
   for (auto& one : bulk.communicators) rank.communicators.push_back(intern(std::move(one)));
 

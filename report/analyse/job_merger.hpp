@@ -17,7 +17,8 @@ class JobMerger {
 
   const Job& job() const { return job_; }
 
-  // `stacks` are those of the report's sites. The job must not have this rank yet.
+  // `stacks` are those of the report's sites, then of its threads. The job must not have this rank
+  // yet.
   void add(format::RankReport& report, std::vector<symbolize::Stack> stacks, bool selected);
 
   Job finish(const RankFilter& filter) &&;

@@ -21,13 +21,21 @@ struct Membership {
   std::uint64_t collectives = 0;
 };
 
+// Where a thread still is.
+struct CurrentStack {
+  std::int64_t thread = 0;
+  SiteId site = 0;     // one with no routine
+  std::string motion;  // "moving", "blocked" or "parked"
+};
+
 struct Rank {
-  // Less its modules, frames, sites, findings, notes and communicators, which the job holds.
-  // Its site indexes go through `sites` below, and its communicator indexes through
+  // Less its modules, frames, sites, stacks, findings, notes and communicators, which the job
+  // holds. Its site indexes go through `sites` below, and its communicator indexes through
   // `communicators`.
   format::RankReport report;
   std::vector<SiteId> sites;
   std::vector<Membership> communicators;
+  std::vector<CurrentStack> stacks;  // the main thread first
   History history;
   // By --rank. The others count only for the analyses that must see every rank.
   bool selected = true;

@@ -14,6 +14,11 @@ void write_place(JobData& data, const analyse::Place& place) {
   out("role", name(place.role));
   out("state", place.state);
   if (place.site) out("call", data.call(*place.site));
+  if (place.current && (place.state == "outside" || place.in_callback)) {
+    out("current", data.call(*place.current));
+    out("motion", name_motion(place));
+  }
+  out("process", place.pid == 0 || place.state == "finalized" ? "" : name_process(place));
   out("arguments", describe(place.arguments, 1));
   out("idle_ns", place.idle_ns);
   out("waits_for", place.waits_for.empty() ? "" : name_awaited(place));
@@ -34,6 +39,8 @@ void write_place(JobData& data, const analyse::Place& place) {
 void write_hang(JobData& data) {
   const analyse::HangAnalysis& hang = data.job.hang;
   data.out("summary", hang.summary);
+  data.out("cause", hang.cause);
+  data.out("unproven", hang.unproven);
   data.out.objects("places", data.first(hang.places, most_places, "places at which ranks stood"),
                    [&](const analyse::Place& place) { write_place(data, place); });
 }

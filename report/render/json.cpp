@@ -13,12 +13,19 @@ using json::Writer;
 
 constexpr int merged_format = 1;
 
+const analyse::Site& site_or_none(const Job& job, std::optional<analyse::SiteId> id) {
+  static const analyse::Site none;
+  return id ? job.sites[*id] : none;
+}
+
+void write_frames(Writer& out, std::string_view key, const analyse::Site& site) {
+  out.key(key).array(site.stack, [&](const auto* frame) { out.value(*frame); });
+}
+
 // The members `routine` and `stack`, which are empty without a site.
 void write_call(Writer& out, const Job& job, std::optional<analyse::SiteId> id) {
-  static const analyse::Site none;
-  const analyse::Site& site = id ? job.sites[*id] : none;
-  out("routine", site.routine);
-  out.key("stack").array(site.stack, [&](const auto* frame) { out.value(*frame); });
+  out("routine", site_or_none(job, id).routine);
+  write_frames(out, "stack", site_or_none(job, id));
 }
 
 template <class T>
@@ -31,6 +38,7 @@ void hang_object(Writer& out, const Job& job) {
   out.fields(job.hang);
   out.objects("places", job.hang.places, [&](const analyse::Place& place) {
     fields_and_call(out, job, place);
+    write_frames(out, "current_stack", site_or_none(job, place.current));
     out.objects("requests", place.requests, [&](auto& some) { fields_and_call(out, job, some); });
   });
   out.objects("near_misses", job.hang.near_misses, [&](const analyse::NearMiss& miss) {

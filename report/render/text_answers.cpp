@@ -32,6 +32,8 @@ void write_answers(Page& page, const analyse::Job& job, const Settings& /*settin
   page.gap();
   page.hanging("mpireq: ", Style::bold, title_of(job) + setting_of(job));
   write_answer(page, "Checks", is_anything_wrong(job));
+  if (!job.hang.cause.empty())
+    write_answer(page, "Cause", {.headline = job.hang.cause, .style = Style::warning});
   if (const auto ranks = job.selected_ranks().size(); ranks != 0) {
     write_answer(page, "MPI time", how_much_mpi_time(job));
     write_costliest(page, job);

@@ -17,6 +17,7 @@ using analyse::Role;
 
 constexpr std::size_t detail_indent = 4;
 constexpr std::size_t most_requests = 3;
+constexpr std::size_t least_callers = 3;  // outside MPI, where nothing else tells what a rank does
 
 std::string name_at(const analyse::Job& job, analyse::SiteId site) {
   return name_site(job.sites[site], page_width - 24);
@@ -25,6 +26,9 @@ std::string name_at(const analyse::Job& job, analyse::SiteId site) {
 std::string describe_place(const analyse::Job& job, const Place& place) {
   if (place.state == "missing") return "left no file";
   if (place.state == "finalized") return "finalized";
+  if (place.state == "outside" && place.current) {
+    return fmt::format("outside MPI, {} in {}", name_motion(place), name_at(job, *place.current));
+  }
   if (!place.site) return "outside MPI";
   const std::string site = name_at(job, *place.site);
   if (place.state == "outside") return "outside MPI, after " + site;
@@ -34,7 +38,7 @@ std::string describe_place(const analyse::Job& job, const Place& place) {
 
 Style style_of(Role role) {
   if (role <= Role::deadlocked) return Style::error;
-  return role == Role::holds_up ? Style::warning : Style::bold;
+  return role <= Role::holds_up ? Style::warning : Style::bold;
 }
 
 bool is_in_a_finding(const analyse::Job& job, analyse::SiteId site) {
@@ -45,8 +49,15 @@ bool is_in_a_finding(const analyse::Job& job, analyse::SiteId site) {
 void write_place(Page& page, const analyse::Job& job, const Place& place, std::size_t callers) {
   page.labelled(2, name_ranks(place.ranks) + ": ", style_of(place.role),
                 describe_place(job, place));
-  if (place.site && !is_in_a_finding(job, *place.site)) {
+  if (place.state == "outside" && place.current) {
+    write_source_and_callers(page, job.sites[*place.current], std::max(callers, least_callers));
+    if (place.site) page.paragraph(detail_indent, "after " + name_at(job, *place.site));
+  } else if (place.site && !is_in_a_finding(job, *place.site)) {
     write_source_and_callers(page, job.sites[*place.site], callers);
+  }
+  if (place.in_callback) {
+    write_stack(page, fmt::format("  called back, and {} in ", name_motion(place)),
+                job.sites[*place.current], 0);
   }
   std::vector<std::string> parts;
   if (!place.waits_for.empty()) parts.push_back("waiting for " + name_awaited(place));
@@ -64,6 +75,8 @@ void write_place(Page& page, const analyse::Job& job, const Place& place, std::s
                                name_at(job, requests.site)));
     if (!arguments.empty()) page.paragraph(detail_indent + 2, arguments);
   }
+  if (place.pid != 0 && place.state != "finalized")
+    page.paragraph(detail_indent, name_process(place));
 }
 
 void write_near_miss(Page& page, const analyse::Job& job, const analyse::NearMiss& miss) {
@@ -102,6 +115,7 @@ void write_hang(Page& page, const analyse::Job& job, const Settings& settings) {
   if (const std::size_t rest = hang.places.size() - shown; rest != 0) {
     page.line(fmt::format("  and {} (--top N)", analyse::counted(rest, "more place")));
   }
+  if (!hang.unproven.empty()) page.labelled(2, "not proven: ", Style::bold, hang.unproven);
   std::size_t room = settings.top;
   for (const analyse::NearMiss& miss : hang.near_misses) {
     if (is_in_a_finding(job, miss)) continue;

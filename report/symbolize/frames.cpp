@@ -56,6 +56,10 @@ bool is_library(const Location& location) {
                                       "/lib/python3", "/site-packages/"});
 }
 
+bool is_users_line(const Location* frame) {
+  return frame->line != 0 && !frame->runtime && !is_library(*frame);
+}
+
 }  // namespace
 
 void drop_mpi_frames(Stack& stack, std::string_view routine) {
@@ -81,10 +85,10 @@ std::size_t program_depth(const Stack& stack) {
   return depth;
 }
 
+bool has_user_frame(const Stack& stack) { return std::ranges::any_of(stack, is_users_line); }
+
 std::size_t user_frame(const Stack& stack) {
-  const auto found = std::find_if(stack.begin(), stack.end(), [](const Location* frame) {
-    return frame->line != 0 && !frame->runtime && !is_library(*frame);
-  });
+  const auto found = std::ranges::find_if(stack, is_users_line);
   if (found != stack.end()) return found - stack.begin();
   // Without lines only names tell. Our headers reach MPI through std::function and the like.
   std::size_t first = 0;

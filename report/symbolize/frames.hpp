@@ -17,6 +17,8 @@ bool is_start_up(const Location& location);
 // How many frames are left without the start-up code at the bottom.
 std::size_t program_depth(const Stack& stack);
 
+bool has_user_frame(const Stack& stack);
+
 // The innermost frame with a line of the user's own. Failing that, the innermost that is not
 // in mpireq's headers.
 std::size_t user_frame(const Stack& stack);

@@ -92,15 +92,17 @@ std::vector<Stack> Symbolizer::stacks(const format::RankReport& report) {
   }
 
   std::vector<Stack> result;
-  result.reserve(report.sites.size());
-  for (const auto& site : report.sites) {
+  result.reserve(report.sites.size() + report.stacks.size());
+  const auto add = [&](const std::vector<format::Index>& indexes) -> Stack& {
     Stack& stack = result.emplace_back();
-    stack.reserve(site.stack.size());
-    for (const auto index : site.stack) {
+    stack.reserve(indexes.size());
+    for (const auto index : indexes) {
       stack.insert(stack.end(), frames[index]->begin(), frames[index]->end());
     }
-    drop_mpi_frames(stack, site.routine);
-  }
+    return stack;
+  };
+  for (const auto& site : report.sites) drop_mpi_frames(add(site.stack), site.routine);
+  for (const auto& thread : report.stacks) add(thread.stack);
   return result;
 }
 

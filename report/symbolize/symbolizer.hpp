@@ -28,7 +28,8 @@ class Symbolizer {
   // All that has been found out so far, for restore().
   const SavedSymbols& learnt() const { return learnt_; }
 
-  // The stack of each of the report's sites, from the caller of MPI, with inlined calls expanded.
+  // The stack of each of the report's sites, from the caller of MPI, and then of each of its
+  // threads. Inlined calls are expanded.
   std::vector<Stack> stacks(const format::RankReport& report);
 
  private:

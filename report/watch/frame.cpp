@@ -128,9 +128,10 @@ void write_frame(render::Page& page, const Job& job, const WorkByRank& rates, Ro
                   job.missing.empty() ? "" : ", no file from " + analyse::name_ranks(job.missing)),
       Style::bold);
   page.line(job.hang.summary, Style::warning);
+  if (!job.hang.cause.empty()) page.line(job.hang.cause, Style::warning);
 
   const std::size_t shown = std::min(job.findings.size(), most_findings);
-  const std::size_t other_lines = 5 + shown;
+  const std::size_t other_lines = 5 + shown + (job.hang.cause.empty() ? 0 : 1);
   room.lines = std::max(room.lines, other_lines + 1) - other_lines;
   write_ranks(page, job, rates, room);
   page.gap();

@@ -13,6 +13,8 @@ from support.preloaded import PreloadedTest
 
 LEAK = TESTS / "cases/bug_handle_overwritten.c"
 DEADLOCK = TESTS / "cases/bug_deadlock_then_abort.c"
+LOOP = TESTS / "cases/bug_stuck_in_loop.c"
+CRASH = TESTS / "cases/bug_crash_in_compute.c"
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
 # UCX finds no route between the nodes, so MPICH keeps to shared memory.
@@ -100,6 +102,43 @@ class Slurm(PreloadedTest):
             self.execute(["scontrol", "update", f"JobId={number}", "EndTime=now+1"])
             self.assertIn("DUE TO TIME LIMIT", self.finish())
             self.assert_deadlock("--ended")
+
+    def assert_stuck_in_the_loop(self):
+        place = self.view("--ended")["jobs"][0]["standing"]["places"][0]
+        self.assertEqual((place["ranks"], place["host"], place["motion"],
+                          [frame["line"] for frame in place["current_stack"][:1]]),
+                         ([1], "n2", "moving", marked_lines(LOOP)))
+
+    def test_rank_outside_mpi_until_timeout(self):
+        for launcher in self.each_launcher():
+            self.submit(self.around(launcher, self.built(LOOP), options=["--timeout", "7"]))
+            self.assertRegex(self.finish(), r"(?s)rank 1 was running in converge.*status 124")
+            self.assert_stuck_in_the_loop()
+
+    def test_rank_outside_mpi_until_slurm_ends_the_job(self):
+        for ending in ["scancel"], ["scontrol", "update", "EndTime=now+1", "JobId"]:
+            for inside in False, True:
+                for launcher in self.each_launcher():
+                    tool = [RUN, "-o", self.output]
+                    number = self.submit([*(launcher + tool if inside else tool + launcher),
+                                          self.built(LOOP)])
+                    self.wait_until(lambda: "holds up" in self.execute([VIEW, self.output],
+                                                                       None).stdout, "the wait")
+                    self.execute([*ending, number] if len(ending) == 1
+                                 else [*ending[:-1], f"JobId={number}"])
+                    self.finish()
+                    with self.subTest(ending[0], inside=inside, launcher=launcher[0]):
+                        self.assert_stuck_in_the_loop()
+
+    def test_crash(self):
+        for launcher in self.each_launcher():
+            self.submit(self.around(launcher, self.built(CRASH), options=["--timeout", "30"]))
+            self.assertIn("[crash]", self.finish())
+            view = self.view()
+            self.assertEqual([(each["check"], each["ranks"], each["stack"][0]["line"])
+                              for each in view["findings"] if each["check"] != "stall"],
+                             [("crash", [1], *marked_lines(CRASH))])
+            self.assertEqual(view["jobs"][0]["standing"]["failed_first"], [1])
 
     def test_job_array(self):
         for inside in False, True:

@@ -2,7 +2,9 @@ foreach(part deadlocks slow stalls deaths errors files watch blame other_tool)
   mpireq_mpi_test(hang.${part} test_${part}.py)
 endforeach()
 
-foreach(part states proofs)
+mpireq_mpi_test(hang.standing test_standing.py)
+
+foreach(part states proofs places)
   mpireq_python_test(hang.${part} test_${part}.py)
 endforeach()
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from support.job import CC, LAUNCHER, MPI, JobTest, launcher, main
+from support.job import CC, LAUNCHER, MPI, VIEW, JobTest, launcher, main
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 
@@ -46,6 +46,19 @@ class RealPrograms(JobTest):
         self.assertEqual(len(tables[0].splitlines()), 6)
         self.assertEqual(tables[1], tables[0])
         self.assert_clean("irecv")
+
+    def test_lammps_with_a_planted_fault(self):
+        command = [self.installed("lmp"), "-in", MELT, "-log", "none"]
+        shim = self.compile(Path(__file__).with_name("planted_fault.c"), "-shared", "-fPIC")
+        for fault, function in ("spin", "never_converges"), ("crash", "writes_to_null"):
+            with self.subTest(fault):
+                self.output = self.folder / fault
+                preload = ["sh", "-c", f'FAULT={fault} LD_PRELOAD="$0 $LD_PRELOAD" exec "$@"', shim]
+                log = self.execute(self.tracked(*preload, *command, options=["--timeout", "6"]),
+                                   status=None).stderr
+                summary = log[re.search(r"(?m)^(error|warning): ", log).start():]
+                for text in summary, self.execute([VIEW, self.output]).stdout:
+                    self.assertRegex(" ".join(text.splitlines()[:4]), f"rank 1 .*{function}")
 
     def test_intel_benchmarks(self):
         if "intel" not in MPI:

@@ -14,18 +14,21 @@ struct Stretch {
   double to_s = 0;
 };
 
-std::uint64_t blocked_ns(const Rank& rank, const std::vector<Wait>& waits) {
+// Many a correct program polls for a while, with a time limit of its own.
+constexpr std::uint64_t long_poll_ns = 5'000'000'000;
+
+std::uint64_t blocked_ns(const JobSnapshot& snapshot, const Rank& rank, Polling polling) {
+  const std::vector<Wait>& waits = snapshot.waits[rank.number()];
   const format::RankReport& report = rank.report;
   if (waits.empty() || report.end == "aborted" || !report.end_cause.empty()) return 0;
-  // Below MPI_THREAD_MULTIPLE no thread may call MPI while one is in it. A program that has two
-  // threads call MPI without leave gets the benefit of the doubt.
-  const bool others_may_call = report.thread_level == "multiple" ||
-                               (report.thread_level != "serialized" && report.threads.size() > 1);
-  const auto threads = std::max<std::uint64_t>(report.program_threads, report.threads.size());
-  if (others_may_call && (report.program_threads == 0 || waits.size() < threads)) return 0;
+  if (has_other_callers(rank, waits)) return 0;
   std::uint64_t least = UINT64_MAX;
   for (const Wait& wait : waits) {
-    least = std::min(least, wait.thread->state == "in_call" ? wait.thread->idle_ns : 0);
+    const std::uint64_t idle_ns = wait.thread->idle_ns;
+    const bool is_long =
+        snapshot.job.ended || idle_ns >= std::min(long_poll_ns, report.stall_ns - 1);
+    const bool blocks = !wait.is_polling() || (polling == Polling::blocks && is_long);
+    least = std::min(least, blocks ? idle_ns : 0);
   }
   return least;
 }
@@ -51,13 +54,25 @@ double busiest_moment(const std::vector<Stretch>& stretches) {
 
 }  // namespace
 
-std::vector<double> common_blocked_time(const JobSnapshot& snapshot) {
+bool has_other_callers(const Rank& rank, const std::vector<Wait>& waits) {
+  const format::RankReport& report = rank.report;
+  // Below MPI_THREAD_MULTIPLE no thread may call MPI while one is in it. A program that has two
+  // threads call MPI without leave gets the benefit of the doubt.
+  if (report.thread_level == "serialized") return false;
+  if (report.thread_level != "multiple" && report.threads.size() <= 1) return false;
+  // Only a thread of the program that runs can wake one that is parked.
+  const std::size_t parked = std::ranges::count(rank.stacks, "parked", &CurrentStack::motion);
+  const auto threads = std::max<std::uint64_t>(report.program_threads, report.threads.size());
+  return report.program_threads == 0 || waits.size() + parked < threads;
+}
+
+std::vector<double> common_blocked_time(const JobSnapshot& snapshot, Polling polling) {
   const CommonClock clock(snapshot.job);
   std::vector<Stretch> stretches;
   for (const Rank& rank : snapshot.job.ranks) {
     if (rank.report.incomplete || rank.report.live_omitted != 0) continue;
     const double last = clock.last_sign_s(rank);
-    const double idle = CommonClock::seconds(blocked_ns(rank, snapshot.waits[rank.number()]));
+    const double idle = CommonClock::seconds(blocked_ns(snapshot, rank, polling));
     if (rank.finalized()) stretches.push_back({rank.number(), last, INFINITY});
     if (idle >= least_blocked_s) stretches.push_back({rank.number(), last - idle, last});
   }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "report/analyse/hang/steps.hpp"
@@ -29,24 +30,44 @@ bool may_move_data(const Need& need) {
 
 // A rank's node can proceed if the rank may yet make a call. Each rank has the node of its own
 // number.
-class Proof {
+class Prover {
  public:
-  explicit Proof(const JobSnapshot& snapshot)
-      : snapshot_(snapshot), blocked_s_(common_blocked_time(snapshot)) {
+  Prover(const JobSnapshot& snapshot, Polling polling)
+      : snapshot_(snapshot), blocked_s_(common_blocked_time(snapshot, polling)) {
     for (std::int64_t number = 0; number < snapshot.job.size; ++number) graph_.any_of();
     always_ = graph_.all_of();
     for (std::int64_t number = 0; number < snapshot.job.size; ++number) {
       if (blocked_s_[number] == 0) {
         graph_.add_edge(always_, number);
       } else if (const Rank& rank = *snapshot.job.find_rank(number); !has_left(rank)) {
-        for (const Wait& wait : snapshot.waits[number]) graph_.add_edge(release_of(wait), number);
+        for (const Wait& wait : snapshot.waits[number]) {
+          graph_.add_edge(release_of(wait), number);
+          if (wait.is_polling()) add_other_requests(wait);
+        }
       }
     }
-    graph_.settle();
   }
 
-  bool is_stuck(const Rank& rank) const {
-    return !has_left(rank) && !graph_.can_proceed(rank.number());
+  Proof prove() && {
+    const auto ranks = static_cast<NodeId>(snapshot_.job.size);
+    // For each node, the first rank in the chain that let it proceed.
+    std::vector<std::int64_t> origin(graph_.size(), -1);
+    graph_.settle([&](NodeId input, NodeId node) {
+      origin[node] = origin[input] < 0 && node < ranks ? static_cast<int>(node) : origin[input];
+    });
+    Proof proof{.blocked_s = std::move(blocked_s_)};
+    std::set<std::int64_t> obstacles;
+    for (const Rank& rank : snapshot_.job.ranks) {
+      const std::int64_t number = rank.number();
+      if (has_left(rank)) continue;
+      if (!graph_.can_proceed(number)) {
+        proof.stuck.push_back(number);
+      } else if (std::ranges::any_of(snapshot_.waits[number], &Wait::is_noticeable)) {
+        obstacles.insert(origin[number]);
+      }
+    }
+    proof.obstacles.assign(obstacles.begin(), obstacles.end());
+    return proof;
   }
 
  private:
@@ -103,6 +124,20 @@ class Proof {
            blocked_s_[wait.rank->number()] >= required_s + bytes / least_bytes_per_s;
   }
 
+  // Only the latest test of a loop is on record. It may test any other request of its rank too.
+  void add_other_requests(const Wait& wait) {
+    std::vector<Need> others;
+    const auto& live = wait.rank->report.live;
+    for (format::Index index = 0; index < live.size(); ++index) {
+      if (!std::ranges::binary_search(wait.thread->awaited, index)) add_needs(live[index], others);
+    }
+    set_completion_states(snapshot_, *wait.rank, true, others);
+    for (const Need& need : others) {
+      if (need.completion == CompletionState::maybe_done) continue;
+      graph_.add_edge(help_for(need), wait.rank->number());
+    }
+  }
+
   NodeId release_of(const Wait& wait) {
     const auto& needs = wait.needs;
     const auto impossible = [](const Need& need) {
@@ -137,13 +172,8 @@ class Proof {
 
 }  // namespace
 
-RankList prove_deadlock(const JobSnapshot& snapshot) {
-  const Proof proof(snapshot);
-  RankList ranks;
-  for (const Rank& rank : snapshot.job.ranks) {
-    if (proof.is_stuck(rank)) ranks.push_back(rank.number());
-  }
-  return ranks;
+Proof prove_deadlock(const JobSnapshot& snapshot, Polling polling) {
+  return Prover(snapshot, polling).prove();
 }
 
 }  // namespace mpireq::analyse

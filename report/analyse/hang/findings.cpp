@@ -1,6 +1,6 @@
 #include "report/analyse/hang/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -63,7 +63,28 @@ void add_waits(Finding& finding, const std::vector<const Place*>& places, const 
   }
 }
 
+// "rank 1 is in MPI_Recv at a.c:19; ranks 0,2 are in MPI_Barrier at a.c:20"
+std::string list_calls(const std::vector<const Place*>& places, const Job& job) {
+  std::vector<std::string> parts;
+  for (const Place* place : std::span(places).first(std::min(places.size(), most_details))) {
+    const Site& site = job.sites[*place->site];
+    const bool polls = place->state == "polling";
+    parts.push_back(fmt::format("{} {} in {}",
+                                polls ? subject(place->ranks, "polls with", "poll with")
+                                      : subject(place->ranks, "is at", "are at"),
+                                site.routine, name_line(site)));
+  }
+  if (places.size() > parts.size()) parts.emplace_back("and more");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 }  // namespace
+
+void point_stalls_to(const std::string& cause, Job& job) {
+  for (Finding& finding : job.findings) {
+    if (finding.check == info("stall"_check).name) finding.details.push_back(cause);
+  }
+}
 
 void add_stalls(const JobSnapshot& snapshot, Job& job) {
   const std::string check(info("stall"_check).name);
@@ -92,14 +113,16 @@ void add_stalls(const JobSnapshot& snapshot, Job& job) {
 }
 
 void add_deadlock(const HangAnalysis& hang, Job& job) {
+  const bool proven = !hang.deadlocked.empty();
   std::vector<const Place*> places;
   for (const Place& place : hang.places) {
-    if (place.role == Role::deadlocked) places.push_back(&place);
+    if (place.role == (proven ? Role::deadlocked : Role::likely_deadlocked))
+      places.push_back(&place);
   }
   Finding finding{.check = std::string(info("deadlock"_check).name),
-                  .severity = format::Severity::error,
+                  .severity = proven ? format::Severity::error : format::Severity::warning,
                   .site = *places.front()->site,
-                  .ranks = hang.deadlocked};
+                  .ranks = proven ? hang.deadlocked : hang.likely_deadlocked};
   for (const Place* place : places) {
     relate(finding, "blocked", *place->site, place->ranks);
     for (const auto& requests : place->requests) {
@@ -110,6 +133,11 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
   if (finding.details.empty()) add_waits(finding, places, job);
   finding.message = finding.details.front();
   finding.details.erase(finding.details.begin());
+  if (places.size() > 1) finding.details.push_back(list_calls(places, job));
+  if (!proven) {
+    finding.message.insert(0, "likely deadlock: ");
+    finding.details.push_back("it is not proven, as " + hang.unproven);
+  }
 
   RankList involved;
   std::ranges::set_union(finding.ranks,
@@ -117,7 +145,8 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
                          std::back_inserter(involved));
   for (Finding& other : job.findings) {
     if (other.check == info("stall"_check).name && std::ranges::includes(involved, other.ranks)) {
-      other.hint = "this is the deadlock; more time will not help";
+      other.hint = proven ? "this is the deadlock; more time will not help"
+                          : "this is the likely deadlock; more time will hardly help";
     }
   }
   job.add_finding(std::move(finding));

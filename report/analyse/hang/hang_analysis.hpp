@@ -1,6 +1,8 @@
 // Where the ranks of an unfinished job stood, and who waited for whom.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -18,14 +20,16 @@ enum class Role : std::uint8_t {
   failed_first,
   left_early,  // finalized, or in MPI_Finalize, while others wait for it
   deadlocked,
-  holds_up,  // others wait for it, and it waits for nobody
+  likely_deadlocked,  // it would be proven, if a polling loop were a blocking call
+  holds_up,           // others wait for it, and it waits for nobody
   waiting,
   none,
 };
 
 constexpr std::string_view name(Role role) {
-  constexpr std::string_view names[] = {"failed_first", "left_early", "deadlocked",
-                                        "holds_up",     "waiting",    "none"};
+  constexpr std::string_view names[] = {
+      "failed_first", "left_early", "deadlocked", "likely_deadlocked",
+      "holds_up",     "waiting",    "none"};
   return names[static_cast<std::size_t>(role)];
 }
 
@@ -37,7 +41,8 @@ struct AwaitedRequests {
   MPIREQ_FIELD(Arguments, arguments);
 };
 
-// Ranks that were in the same call. A rank with several threads in MPI is at several places.
+// Ranks that were in the same call, or at the same place outside MPI. A rank with several threads
+// is at several places.
 struct Place {
   MPIREQ_RECORD;
   MPIREQ_FIELD(RankList, ranks);
@@ -47,6 +52,14 @@ struct Place {
   MPIREQ_FIELD(std::uint64_t, idle_ns) = 0;  // the least among its ranks
   MPIREQ_FIELD(Arguments, arguments);        // the call's own
   std::vector<AwaitedRequests> requests;
+
+  // Of the first of its ranks, for a debugger.
+  MPIREQ_FIELD(std::string, host);
+  MPIREQ_FIELD(std::int64_t, pid) = 0;
+  MPIREQ_FIELD(std::int64_t, thread) = 0;
+  std::optional<SiteId> current;            // that thread's stack, if one was taken
+  MPIREQ_FIELD(std::string, motion);        // as in CurrentStack
+  MPIREQ_FIELD(bool, in_callback) = false;  // MPI has called the program back
 
   // The wait-for graph. A place may wait for itself.
   MPIREQ_FIELD(RankList, waits_for);
@@ -70,10 +83,13 @@ struct NearMiss {
 struct HangAnalysis {
   MPIREQ_RECORD;
   MPIREQ_FIELD(std::string, summary);  // one sentence, if there is anything to conclude
+  MPIREQ_FIELD(std::string, cause);    // where the culprits are, if a stack tells
   MPIREQ_FIELD(RankList, culprits);
   MPIREQ_FIELD(RankList, failed_first);
   MPIREQ_FIELD(RankList, deadlocked);
-  std::vector<Place> places;  // the likely culprit first
+  MPIREQ_FIELD(RankList, likely_deadlocked);  // if none is proven to be
+  MPIREQ_FIELD(std::string, unproven);        // why not, for a job that waits or was ended
+  std::vector<Place> places;                  // the likely culprit first
   std::vector<NearMiss> near_misses;
 };
 
@@ -81,6 +97,18 @@ struct HangAnalysis {
 // "rank 0 waits", "ranks 0-1 wait".
 inline std::string subject(const RankList& ranks, std::string_view one, std::string_view several) {
   return name_ranks(ranks) + " " + std::string(ranks.size() == 1 ? one : several);
+}
+
+// "running", as in "running in solve at a.c:6".
+inline std::string_view name_motion(const Place& place) {
+  return place.motion == "moving" ? "running" : std::string_view(place.motion);
+}
+
+// "rank 0 is process 4242 on node1", with the thread unless it is the main one.
+inline std::string name_process(const Place& place) {
+  const bool other_thread = place.thread != 0 && place.thread != place.pid;
+  return fmt::format("rank {} is process {} on {}{}", place.ranks.front(), place.pid, place.host,
+                     other_thread ? fmt::format(", thread {}", place.thread) : "");
 }
 
 // "rank 1", "any of ranks 1-2", "each other".

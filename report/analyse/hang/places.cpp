@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "report/symbolize/frames.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
@@ -108,7 +110,8 @@ class PlaceGrouper {
     }
     // Of ranks that wait for each other, the few that stand apart are the likelier to be wrong.
     const auto order = [&](const Place& place) {
-      return std::tuple(place.role, !holds(awaited_, place.ranks.front()), place.ranks.size());
+      return std::tuple(place.role, !holds(awaited_, place.ranks.front()), place.ranks.size(),
+                        place.state == "outside" && place.motion != "moving");
     };
     std::ranges::stable_sort(places, {}, order);
     return places;
@@ -118,15 +121,27 @@ class PlaceGrouper {
   Role role_of(std::int64_t number, const Rank* rank) const {
     if (holds(hang_.failed_first, number)) return Role::failed_first;
     if (holds(hang_.deadlocked, number)) return Role::deadlocked;
+    if (holds(hang_.likely_deadlocked, number)) return Role::likely_deadlocked;
     const bool awaited = holds(awaited_, number);
     if (rank && has_left(*rank)) return awaited ? Role::left_early : Role::none;
     if (std::ranges::any_of(snapshot_.waits[number], &Wait::is_noticeable)) return Role::waiting;
     return awaited ? Role::holds_up : Role::none;
   }
 
-  std::pair<Place, Targets>& row_for(const Place& place) {
+  std::pair<Place, Targets>& row_for(Place place, const CurrentStack* current = nullptr) {
+    StackKey stack;
+    if (current) {
+      const bool outside = place.state == "outside";
+      place.thread = current->thread;
+      place.current = current->site;
+      place.motion = current->motion;
+      if (outside || place.state == "in_call") {
+        stack = key_of(snapshot_.job, *current, outside ? std::nullopt : place.site);
+      }
+      place.in_callback = !outside && stack != StackKey();
+    }
     const auto [entry, is_new] = index_.try_emplace(
-        std::tuple(place.role, place.state, place.site, place.arguments.communicator),
+        std::tuple(place.role, place.state, place.site, place.arguments.communicator, stack),
         rows_.size());
     if (is_new) rows_.emplace_back(place, Targets());
     auto& row = rows_[entry->second];
@@ -139,29 +154,60 @@ class PlaceGrouper {
   void add_rank_at(std::int64_t number) {
     const Rank* rank = snapshot_.job.find_rank(number);
     Place place{.ranks = {number}, .role = role_of(number, rank), .state = "missing"};
-    if (const auto site = rank ? abort_site(snapshot_.job, *rank) : std::nullopt) {
+    if (!rank) return void(row_for(place));
+    place.host = rank->report.host;
+    place.pid = rank->report.pid;
+    if (const auto site = abort_site(snapshot_.job, *rank)) {
       place.state = "in_call";
       place.site = site;
       row_for(place);
       return;
     }
-    for (const Wait& wait : snapshot_.waits[number]) {
-      const format::Thread& thread = *wait.thread;
-      place.state = thread.state;
-      place.site = rank->sites[*thread.site];
-      place.arguments =
-          thread.envelopes.empty() ? Arguments() : Arguments(*rank, thread.envelopes.back());
-      place.idle_ns = thread.idle_ns;
-      place.any_of = thread.any_of;
-      auto& [folded, targets] = row_for(place);
-      add_requests(folded, wait);
-      if (rank->report.end != "aborted") targets.add(wait);
+    for (const Wait& wait : snapshot_.waits[number]) add_wait(place, wait);
+    add_threads_outside(place, *rank);
+  }
+
+  void add_wait(Place place, const Wait& wait) {
+    const Rank& rank = *wait.rank;
+    const format::Thread& thread = *wait.thread;
+    place.state = thread.state;
+    place.site = rank.sites[*thread.site];
+    place.thread = thread.id;
+    if (!thread.envelopes.empty()) place.arguments = Arguments(rank, thread.envelopes.back());
+    place.idle_ns = thread.idle_ns;
+    place.any_of = thread.any_of;
+    const auto current = std::ranges::find(rank.stacks, thread.id, &CurrentStack::thread);
+    auto& [folded, targets] = row_for(place, current == rank.stacks.end() ? nullptr : &*current);
+    add_requests(folded, wait);
+    if (rank.report.end != "aborted") targets.add(wait);
+  }
+
+  void add_threads_outside(Place place, const Rank& rank) {
+    const std::vector<Wait>& waits = snapshot_.waits[rank.number()];
+    const Role role = place.role;
+    place.state = rank.finalized() ? "finalized" : "outside";
+    const auto last_call = [&](const format::Thread& thread) {
+      return thread.site ? std::optional(rank.sites[*thread.site]) : std::nullopt;
+    };
+    bool shown = !waits.empty();
+    for (const CurrentStack& current : rank.stacks) {
+      const auto is_it = [&](const Wait& wait) { return wait.thread->id == current.thread; };
+      const bool is_main = current.thread == rank.report.pid;
+      if (rank.finalized() || std::ranges::any_of(waits, is_it)) continue;
+      if (current.motion == "parked" && !is_main) continue;
+      const auto& threads = rank.report.threads;
+      const auto thread = std::ranges::find(threads, current.thread, &format::Thread::id);
+      place.site = thread == threads.end() ? std::nullopt : last_call(*thread);
+      // A library's pool of threads sleeps in none of the user's code, and holds nobody up.
+      const bool at_work = is_main || current.motion == "moving" ||
+                           symbolize::has_user_frame(snapshot_.job.sites[current.site].stack);
+      place.role = waits.empty() && at_work ? role : Role::none;
+      shown |= at_work;
+      row_for(place, &current);
     }
-    if (!snapshot_.waits[number].empty()) return;
-    if (rank) place.state = rank->finalized() ? "finalized" : "outside";
-    if (rank && !rank->report.threads.empty() && rank->report.threads.front().site) {
-      place.site = rank->sites[*rank->report.threads.front().site];
-    }
+    if (shown) return;
+    place.role = role;
+    place.site = rank.report.threads.empty() ? std::nullopt : last_call(rank.report.threads[0]);
     row_for(place);
   }
 
@@ -169,13 +215,19 @@ class PlaceGrouper {
   const HangAnalysis& hang_;
   RankList awaited_;
   std::vector<std::pair<Place, Targets>> rows_;
-  std::map<std::tuple<Role, std::string, std::optional<SiteId>, std::string>, std::size_t> index_;
+  std::map<std::tuple<Role, std::string, std::optional<SiteId>, std::string, StackKey>, std::size_t>
+      index_;
 };
 
 void join(std::vector<Place>& places, std::int64_t size) {
   std::vector<std::vector<std::size_t>> places_of(size);
   for (std::size_t index = 0; index < places.size(); ++index) {
-    for (const std::int64_t rank : places[index].ranks) places_of[rank].push_back(index);
+    for (const std::int64_t rank : places[index].ranks) {
+      // Nobody waits for a rank's idle threads, which come last.
+      if (places[index].role != Role::none || places_of[rank].empty()) {
+        places_of[rank].push_back(index);
+      }
+    }
   }
   for (Place& place : places) {
     std::set<std::size_t> targets;

@@ -19,7 +19,8 @@ class WaitForGraph {
   }
 
   // Once, after the last add_edge(). It takes time in proportion to the number of those.
-  void settle() {
+  // Calls released(input, node) as each input lets a node proceed.
+  void settle(auto released) {
     std::vector<NodeId> proceeding;
     for (NodeId node = 0; node < nodes_.size(); ++node) {
       if (can_proceed(node)) proceeding.push_back(node);
@@ -28,11 +29,14 @@ class WaitForGraph {
       const NodeId input = proceeding.back();
       proceeding.pop_back();
       for (const NodeId node : nodes_[input].outputs) {
-        if (!can_proceed(node) && --nodes_[node].lacking == 0) proceeding.push_back(node);
+        if (can_proceed(node) || --nodes_[node].lacking != 0) continue;
+        proceeding.push_back(node);
+        released(input, node);
       }
     }
   }
 
+  std::size_t size() const { return nodes_.size(); }
   bool can_proceed(NodeId node) const { return nodes_[node].lacking == 0; }
 
  private:

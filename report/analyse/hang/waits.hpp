@@ -41,6 +41,7 @@ struct Wait {
   std::vector<Need> needs;  // less those that are known to be complete
 
   bool is_noticeable() const { return thread->idle_ns >= noticeable_ns; }
+  bool is_polling() const { return thread->state == "polling"; }
   // The needs that most likely hold it up.
   std::vector<const Need*> blocking_needs() const;
 };

@@ -12,7 +12,7 @@ function wrongAnswer(job) {
   const {created, live} = job.requests;
   const target = job.places.length > 0 ? "standing" : finding ? "findings" : "sites";
   const detail =
-    [job.summary || finding?.message, words.detail].filter((part) => part).join("; ") ||
+    [job.summary || finding?.message, job.cause, words.detail].filter((part) => part).join("; ") ||
     `${counted(created, "request")} followed, ${commas(live)} still live`;
   const more = job.check_mode ? "" : "mpireq-run --check also checks buffers and message types";
   const foot =

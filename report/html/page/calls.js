@@ -14,6 +14,7 @@ function frameName(frame, brief = false) {
 
 function callName(job, call, brief = false) {
   const frame = stackOf(job, call)[call.user];
+  if (!call.routine) return frame ? frameName(frame, brief) : "unknown code";
   return [
     el("b", {}, call.routine), frame && [frame.name ? " in " : " at ", frameName(frame, brief)]
   ];

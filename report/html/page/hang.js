@@ -4,6 +4,7 @@ const ROLES = {
   failed_first: {tone: "error", words: "failed first"},
   left_early: {tone: "error", words: "left early"},
   deadlocked: {tone: "error", words: "deadlocked"},
+  likely_deadlocked: {tone: "warning", words: "likely deadlocked"},
   holds_up: {tone: "warning", words: "holding up others"},
   waiting: {tone: "", words: "waiting"},
   none: {tone: "", words: "not waiting"},
@@ -32,7 +33,9 @@ function placeCard(job, place) {
     `article.card.${tone}`, {id: `place-${job.places.indexOf(place)}`},
     el("h3", {}, el("span.label", {}, words), place.ranks),
     facts.length > 0 && el("p", {}, facts.join("; ")),
+    place.motion && callBlock(job, `${place.motion} in `, job.calls[place.current], 2),
     lead ? callBlock(job, lead, job.calls[place.call], 0) : el("p", {}, STATES[place.state]),
+    place.process && el("p.faint", {}, place.process),
     place.requests.map(
       (one) => callBlock(
         job, `for ${counted(one.count, "request")}${aside(one.arguments)} of `, job.calls[one.call],
@@ -43,6 +46,7 @@ function hangSection(job) {
   if (job.places.length === 0) return false;
   const key = ["an arrow points at the ranks that are waited for"];
   if (job.places.some((place) => place.any_of)) key.push("dashed, any one of them would do");
+  if (job.unproven) key.push(`no deadlock is proven, as ${job.unproven}`);
   if (job.places.length > MOST_NODES) {
     key.push(`the graph shows the first ${MOST_NODES} of ${job.places.length} places`);
   }

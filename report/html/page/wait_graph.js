@@ -47,7 +47,8 @@ function graphNode(job, place, {x, y}, index) {
   const line = (text, offset, name = "") => svg(
     "text", {x, y: y + offset, class: name},
     text.length > 19 ? `${text.slice(0, 18)}\u2026` : text);
-  const frame = inside && call && stackOf(job, call)[call.user];
+  const shown = inside ? call : job.calls[place.current];
+  const frame = shown && stackOf(job, shown)[shown.user];
   const where =
     frame && (frame.line ? frame.place.split("/").pop() : briefName(frame) || frame.place);
   return svg(
