@@ -20,8 +20,12 @@ add_library(mpireq::mpireq ALIAS mpireq)
 target_compile_options(mpireq PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti
                                       -fno-threadsafe-statics>)
 target_link_libraries(mpireq PRIVATE $<BUILD_INTERFACE:mpireq_settings> ${CMAKE_DL_LIBS})
+# Their hooks end in tail calls, and so leave no frame in the program's stacks.
+set_source_files_properties(front/signal_actions.cpp front/signal_stacks.cpp
+                            PROPERTIES COMPILE_OPTIONS -O2)
+# -z now: a signal handler may have too little stack for the dynamic linker.
 target_link_options(mpireq PRIVATE -static-libstdc++ -static-libgcc
-                    LINKER:--as-needed,--exclude-libs,ALL,-z,nodelete)
+                    LINKER:--as-needed,--exclude-libs,ALL,-z,nodelete,-z,now)
 if(MPIREQ_SANITIZE)
   # The loader puts an auxiliary library before the one that names it, so preloading the front is
   # enough to have the sanitizer's allocator come first.
