@@ -14,6 +14,7 @@
 #include "interpose/front/choose_back_end.hpp"
 #include "interpose/front/interface.hpp"
 #include "interpose/front/loaded_mpi.hpp"
+#include "interpose/front/signals.hpp"
 
 namespace mpireq::front {
 namespace {
@@ -76,10 +77,15 @@ void open_back_end() {
             mpi.version.data());
     return;
   }
-  static const Front front{
-      MPIREQ_VERSION_STRING, count, names, mpireq_jumps, next, mpi.library, mpi.version.data(), [] {
-        return mpireq_profiling_caller;
-      }};
+  static const Front front{MPIREQ_VERSION_STRING,
+                           count,
+                           names,
+                           mpireq_jumps,
+                           next,
+                           mpi.library,
+                           mpi.version.data(),
+                           [] { return mpireq_profiling_caller; },
+                           &signals};
   void* library = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
   auto* open = reinterpret_cast<Open*>(library ? dlsym(library, open_symbol) : nullptr);
   const char* problem = open ? "it does not fit this libmpireq.so or this MPI" : dlerror();

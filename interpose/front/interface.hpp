@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "interpose/front/signal_interface.hpp"
+
 namespace mpireq::front {
 
 // The two exported names of a routine, in the order of every table here.
@@ -21,6 +23,7 @@ struct Front {
   void* library;                   // MPI's, for dlsym
   const char* library_version;
   std::uintptr_t (*profiling_caller)();  // the return address of this thread's last PMPI_X
+  const Signals* signals;
 };
 
 struct BackEnd {
