@@ -1,6 +1,7 @@
 #include "interpose/mpi/errors.hpp"
 
 #include "interpose/mpi/completed.hpp"
+#include "interpose/mpi/crashes.hpp"
 #include "interpose/mpi/failed_requests.hpp"
 #include "interpose/mpi/subscribers.hpp"
 #include "interpose/track/rank_files.hpp"
@@ -46,6 +47,7 @@ void call_unwound(track::Call& call, const MPI_Request* handles) {
 }
 
 void before_longjmp() {
+  withdraw_abort();
   track::Call* call = track::this_thread_state ? track::this_thread_state->first_call : nullptr;
   for (; call && call->busy != 0; call = call->next()) {
     if (!call->under_way()) continue;

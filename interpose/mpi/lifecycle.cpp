@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "interpose/mpi/crashes.hpp"
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/errors.hpp"
 #include "interpose/mpi/handlers.hpp"
@@ -18,6 +19,7 @@
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
 #include "interpose/track/exit.hpp"
+#include "interpose/track/python_exception.hpp"
 #include "interpose/track/rank_files.hpp"
 #include "interpose/track/watchdog.hpp"
 
@@ -93,7 +95,19 @@ void start_tracking(Start& start) {
   header->end = End::running;
   publish(event::MpiStarted{start.routine, start.caller});
   track::start_watchdog(start.was_only_thread ? runtime::other_threads() : std::vector<pid_t>());
+  if (runtime::options().stacks) watch_for_crashes(*loaded_by->signals);
   route(Routed::everything);
+}
+
+// A sys.excepthook or an atexit function may end MPI before our own atexit function has run.
+void before_call_that_ends_mpi(Caller caller) {
+  if (!track::watches_python_exit()) return;
+  guarded([&] {
+    const runtime::ErrnoAndCancelGuard guard;
+    if (track::owner(track::ModuleCache().frame(caller.return_address)) == track::Owner::mpi4py) {
+      track::publish_python_exception();
+    }
+  });
 }
 
 void report() {
@@ -131,6 +145,7 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
   if (header->end == End::finalized) return guarded(report);
   // A later destructor may yet call MPI_Finalize, or close the last session.
   if (header->end == End::running) {
+    before_deliberate_end();
     guarded([] {
       mark_unseen_calls(*loaded_by);
       header->end_forced = !track::examine_exit(!is_initialized());
@@ -161,12 +176,18 @@ int initialize(const Routine& routine, Caller caller, const Lifecycle& arguments
   }
   const int result = forward();
   current_start = nullptr;
-  if (result == MPI_SUCCESS) guarded([&] { start_tracking(start); });
+  if (result != MPI_SUCCESS) return result;
+  guarded([&] {
+    start_tracking(start);
+    const runtime::ErrnoAndCancelGuard guard;
+    if (runtime::options().stacks) track::watch_python_exit();
+  });
   return result;
 }
 
 int finalize(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
   if (!header || reported) return forward();
+  before_call_that_ends_mpi(caller);
   // Attribute destructors may still make requests within the call, so the report comes after it.
   const Session session = arguments.session_variable ? *arguments.session_variable : Session{};
   const Session* closing = arguments.session_variable ? &session : nullptr;
@@ -192,6 +213,8 @@ int finalize(const Routine& routine, Caller caller, const Lifecycle& arguments, 
 }
 
 int abort_job(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
+  before_deliberate_end();
+  before_call_that_ends_mpi(caller);
   const auto before = [&](Scope&) {
     track::update_times();
     header->end_code = arguments.code;

@@ -4,6 +4,7 @@
 namespace mpireq {
 
 template void publish(const event::ExitedEarly&);
+template void publish(const event::Crashed&);
 template void publish(const event::NewPeak&);
 template void publish(const event::Stalled&);
 template void publish(const event::BufferActivated&);

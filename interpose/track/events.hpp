@@ -3,6 +3,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "interpose/track/thread_state.hpp"
 
@@ -34,6 +36,17 @@ using track::Call;
 using track::Details;
 using track::SiteStats;
 
+// It may come in a signal handler.
+struct Crashed {
+  std::string cause;   // "SIGSEGV", "an uncaught ValueError"
+  std::string detail;  // follows the cause in a sentence
+  std::string_view hint;
+  int signal = 0;
+  std::span<const state::Frame> frames;
+  bool truncated = false;
+  const Call* call = nullptr;  // if the crash is inside MPI
+};
+
 // clang-format off
 // Any routine, by its struct in `calls`, whose members are its parameters. A routine that has no
 // handler and no subscriber is not wrapped.
@@ -43,6 +56,7 @@ template <class Routine> struct After : Routine { track::Caller caller; };  // i
 // The rank. `callers` are those of exit(), and none after a return from main.
 struct MpiStarted { const track::Routine& routine; track::Caller caller; };
 struct ExitedEarly { std::span<const state::Frame> callers; bool by_session; };
+struct CrashSurvived {};  // a handler has jumped out of abort()
 struct NewPeak { std::uint64_t live; };
 struct Stalled { const SiteStats& by; bool polling; };  // on the watchdog's thread
 struct CallFailed { const Call& call; int error_class; bool fatal; };

@@ -1,9 +1,13 @@
 #include "interpose/track/exit.hpp"
 
+#include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <sys/auxv.h>
 
+#include <cstring>
+
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
+#include "interpose/runtime/mpi_libraries.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/track/events.hpp"
 #include "interpose/track/request_lifecycle.hpp"
@@ -31,7 +35,28 @@ std::span<const state::Frame> callers_of_exit(std::span<const state::Frame> fram
   return frames.size() > 1 ? frames : frames.first(0);  // the last is _start
 }
 
+// Within libgfortran, an error and the statements that end a program all lead to exit().
+bool is_fortran_error(std::span<const state::Frame> callers) {
+  constexpr std::string_view deliberate[] = {"_gfortran_stop_", "_gfortran_error_stop_",
+                                             "_gfortran_exit_"};
+  const auto is_of_runtime = [](const state::Frame& frame) {
+    return frame.module && std::strstr(frame.module->path.data(), "/libgfortran");
+  };
+  const auto end = std::ranges::find_if_not(callers, is_of_runtime);
+  return end != callers.begin() &&
+         !runtime::begins_with_any(exported_function(end[-1]), deliberate);
+}
+
 }  // namespace
+
+std::string_view exported_function(const state::Frame& frame) {
+  Dl_info info{};
+  for (const runtime::Image& image : runtime::Image::all()) {
+    if (!frame.module || image.name() != frame.module->path.data()) continue;
+    dladdr(reinterpret_cast<const void*>(image.bias() + frame.offset - 1), &info);
+  }
+  return info.dli_sname ? info.dli_sname : "";
+}
 
 bool is_handling_signal() {
   const runtime::ErrnoAndCancelGuard guard;
@@ -45,6 +70,13 @@ bool examine_exit(bool by_session) {
   const auto is_of_mpi = [](const state::Frame& frame) { return owner(frame) == Owner::mpi; };
   if (stack.in_signal_handler || (!callers.empty() && is_of_mpi(callers[0]))) return false;
   drop_displaced_requests();
+  if (is_fortran_error(callers)) {
+    publish(event::Crashed{.cause = "a Fortran runtime error",
+                           .hint = "the rank's standard error has the text of the error",
+                           .frames = callers,
+                           .truncated = stack.truncated});
+  }
+  if (header->crash[0] != '\0') return true;
   publish(event::ExitedEarly{callers, by_session});
   return std::ranges::none_of(callers, is_of_mpi);  // An error handler may tell of another's death.
 }

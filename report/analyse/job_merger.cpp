@@ -102,6 +102,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
     format::add_up<format::Totals>(job_, rank.report);
     for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
       const format::Site& site = bulk.sites[index];
+      if (site.routine == format::crash_site) continue;
       job_.sites[rank.sites[index]].add(rank, site);
       job_.routines[site.routine].add(rank.number(), site);
     }

@@ -4,6 +4,10 @@
 
 namespace mpireq::format {
 
+std::string crash_phrase(std::string_view cause, bool is_signal) {
+  return (is_signal ? "died of " : "failed with ") + std::string(cause);
+}
+
 bool tells_of_truncation(std::string_view message) {
   return message.find("message was truncated") != std::string_view::npos;
 }

@@ -60,6 +60,8 @@ inline constexpr auto checks = std::to_array<CheckInfo>({
      "post a receive with this source, tag and communicator before MPI_Finalize"},
     {"no-finalize", Severity::error, false, "a rank exited without MPI_Finalize",
      "call MPI_Finalize on every path out of the program, or MPI_Abort to end the job on an error"},
+    {"crash", Severity::error, false, "a fatal signal or an uncaught exception ended a rank",
+     "check the pointers, indexes and values on this line; -fsanitize=address may find the cause"},
 });
 
 // A row of the table.
@@ -82,6 +84,12 @@ consteval Check operator""_check(const char* name, std::size_t length) {
 constexpr std::string_view name(Severity severity) {
   return severity == Severity::error ? "error" : "warning";
 }
+
+// Stands for the routine in the site of a crash outside MPI, which is no call.
+inline constexpr const char* crash_site = "crash";
+
+// "died of SIGSEGV", "failed with an uncaught ValueError".
+std::string crash_phrase(std::string_view cause, bool is_signal);
 
 // Of an mpi-error.
 bool tells_of_truncation(std::string_view message);

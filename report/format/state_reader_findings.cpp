@@ -4,6 +4,12 @@
 namespace mpireq::format {
 
 void StateReader::read_findings() {
+  // A handler can leave abort() unseen, by an exception or by setcontext.
+  if (report_.crash_signal != 0 && report_.end == "finalized") {
+    report_.crash.clear();
+    report_.crash_signal = 0;
+    report_.crash_ns = 0;
+  }
   view_.each<state::Finding>([&](const auto*, const state::Finding& record) {
     const KnownSite* known = site(record.site);
     if (!known || record.count == 0 || static_cast<std::size_t>(record.check) >= checks.size()) {
@@ -11,6 +17,7 @@ void StateReader::read_findings() {
     }
     // It is recorded as the exit begins, and a destructor may yet call MPI_Finalize.
     if (record.check == "no-finalize"_check && report_.end_cause != "exit") return;
+    if (record.check == "crash"_check && report_.crash.empty()) return;
     Finding& finding = report_.findings.emplace_back(read<Finding>(record));
     finding.check = info(record.check).name;
     finding.severity = name(record.severity);

@@ -19,7 +19,8 @@ using analyse::name_ranks;
 using analyse::percent;
 using analyse::ratio;
 
-std::string how_it_ended(const format::RankReport& report, bool ended) {
+std::string how_it_ended(const format::RankReport& report, const Job& job) {
+  if (!report.crash.empty()) return format::crash_phrase(report.crash, report.crash_signal != 0);
   if (report.end == "running") return "still running";
   if (report.end_cause == "MPI_Abort") {
     return report.end_code ? fmt::format("called MPI_Abort with code {}", *report.end_code)
@@ -28,7 +29,10 @@ std::string how_it_ended(const format::RankReport& report, bool ended) {
   if (report.end_cause == "mpi-error") return "aborted on an MPI error";
   if (report.end_cause == "exit") return "exited without MPI_Finalize";
   if (report.end == "aborted") return "aborted";
-  return ended ? "died when the job was ended" : "died (crashed or killed)";
+  if (job.ended) return "died when the job was ended";
+  const analyse::RankList& first = job.hang.failed_first;
+  const bool after_crash = !first.empty() && !job.find_rank(first.front())->report.crash.empty();
+  return after_crash ? "died afterwards" : "died (crashed or killed)";
 }
 
 }  // namespace
@@ -78,12 +82,13 @@ std::string_view failure_of(const Job& job) {
 
 Answer is_anything_wrong(const Job& job) {
   const auto errors = job.count_findings(format::Severity::error);
-  std::map<std::string, analyse::RankList> ends;
+  std::map<std::pair<bool, std::string>, analyse::RankList> ends;  // crashes first
   for (const auto* rank : job.selected_ranks()) {
-    if (!rank->finalized()) ends[how_it_ended(rank->report, job.ended)].push_back(rank->number());
+    if (rank->finalized() && rank->report.crash.empty()) continue;
+    ends[{rank->report.crash.empty(), how_it_ended(rank->report, job)}].push_back(rank->number());
   }
   std::vector<std::string> parts;
-  for (const auto& [end, ranks] : ends) parts.push_back(name_ranks(ranks) + " " + end);
+  for (const auto& [end, ranks] : ends) parts.push_back(name_ranks(ranks) + " " + end.second);
   if (!job.missing.empty()) parts.push_back(name_ranks(job.missing) + " missing: no readable file");
 
   if (job.exit_status != 0) parts.push_back(fmt::format("exit status {}", job.exit_status));

@@ -39,6 +39,7 @@ std::vector<std::string> lines_of(const Finding& finding) {
 }
 
 std::string lead_of(const Finding& finding) {
+  if (finding.check == "crash") return "in ";
   return counts_requests(finding) ? "created by " : "at ";
 }
 

@@ -53,8 +53,12 @@ bool shows(const Finding& finding, analyse::SiteId site) {
 void write_findings(Page& page, const analyse::Job& job, const Settings& settings) {
   const std::size_t shown =
       std::min(job.findings.size(), settings.brief ? brief_findings : SIZE_MAX);
+  // A crash is why the job stopped, and often the cause of the rest.
+  std::vector<const Finding*> findings;
+  for (const Finding& finding : job.findings) findings.push_back(&finding);
+  std::ranges::stable_partition(findings, [](const auto* one) { return one->check == "crash"; });
   for (std::size_t index = 0; index < shown; ++index) {
-    write_finding(page, job, job.findings[index], settings);
+    write_finding(page, job, *findings[index], settings);
   }
   write_rest(page, job.findings.size() - shown, "more finding", "");
 }

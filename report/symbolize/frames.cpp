@@ -56,8 +56,16 @@ bool is_library(const Location& location) {
                                       "/lib/python3", "/site-packages/"});
 }
 
+// A crash often ends in one of these: abort, memcpy, std::terminate.
+bool is_language_runtime(const Location& location) {
+  return is_start_up(location) ||
+         starts_with_any(location.module, {"libstdc++.", "libc++.", "libc++abi.", "libgcc_s.",
+                                           "libgfortran", "libm."});
+}
+
 bool is_users_line(const Location* frame) {
-  return frame->line != 0 && !frame->runtime && !is_library(*frame);
+  return frame->line != 0 && !frame->runtime && !is_library(*frame) &&
+         !is_language_runtime(*frame);
 }
 
 }  // namespace
@@ -93,7 +101,7 @@ std::size_t user_frame(const Stack& stack) {
   // Without lines only names tell. Our headers reach MPI through std::function and the like.
   std::size_t first = 0;
   for (std::size_t index = 0; index + 1 < stack.size(); ++index) {
-    if (is_own_header(*stack[index])) {
+    if (is_own_header(*stack[index]) || (index == first && is_language_runtime(*stack[index]))) {
       first = index + 1;
     } else if (!short_name(stack[index]->function).starts_with("std::")) {
       break;

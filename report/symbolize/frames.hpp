@@ -20,7 +20,7 @@ std::size_t program_depth(const Stack& stack);
 bool has_user_frame(const Stack& stack);
 
 // The innermost frame with a line of the user's own. Failing that, the innermost that is not
-// in mpireq's headers.
+// in mpireq's headers or a language's runtime.
 std::size_t user_frame(const Stack& stack);
 
 }  // namespace mpireq::symbolize

@@ -20,7 +20,7 @@ RankList numbers(const Ranks& ranks, const auto& wanted) {
 }
 
 bool ended_itself(const Rank& rank) {
-  return !rank.report.end_cause.empty() && !rank.report.end_forced;
+  return !rank.report.end_cause.empty() && !rank.report.end_forced && rank.report.crash.empty();
 }
 
 std::string cause_of(const format::RankReport& report) {
@@ -34,10 +34,35 @@ Failure failed(const Job& job, const RankList& ranks) {
                              cause_of(job.find_rank(ranks.front())->report))};
 }
 
+// A crash has an exact time, and its rank may live on: Python's waits in MPI_Finalize.
+Failure find_first_crash(const Job& job, const CommonClock& clock) {
+  const auto time_of = [&](const Rank* rank) {
+    const format::RankReport& report = rank->report;
+    const double since_ns =
+        static_cast<double>(report.elapsed_ns) - static_cast<double>(report.crash_ns);
+    return clock.last_sign_s(*rank) - (report.crash.empty() ? 0 : since_ns / 1e9);
+  };
+  Ranks failures;
+  for (const Rank& rank : job.ranks) {
+    if (!rank.report.crash.empty() || ended_itself(rank)) failures.push_back(&rank);
+  }
+  if (failures.empty()) return {};
+  const Rank* first = std::ranges::min(failures, {}, time_of);
+  const format::RankReport& report = first->report;
+  if (report.crash.empty()) return {};
+  const RankList ranks = numbers(failures, [&](const Rank& rank) {
+    return rank.report.crash == report.crash && time_of(&rank) <= time_of(first) + clock.doubt_s();
+  });
+  return {ranks, fmt::format("{} failed first, with {}", name_ranks(ranks),
+
+                             report.crash)};
+}
+
 }  // namespace
 
 Failure find_first_failure(const Job& job) {
   const CommonClock clock(job);
+  if (Failure crash = find_first_crash(job, clock); !crash.ranks.empty()) return crash;
   Ranks unfinished;
   Ranks dead;  // whose last sign of life was close to their end
   for (const Rank& rank : job.ranks) {

@@ -35,6 +35,9 @@ struct Header {
   Relaxed<double> ns_per_tick;
   Count timeline_interval_ns, timeline_length;
   std::array<Count, 128> timeline;
+  Text<80> crash;
+  Count crash_ns;
+  Relaxed<std::int32_t> crash_signal;
 };
 static_assert(sizeof(Segment) + sizeof(Chunk) + sizeof(Header) <= header_bytes);
 
@@ -85,6 +88,10 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::string, end_cause, shown);
   MPIREQ_FIELD(std::optional<std::int64_t>, end_code, shown);  // given to MPI_Abort
   MPIREQ_RECORDED(bool, end_forced, end_forced) = false;
+  // "SIGSEGV", "an uncaught ValueError". After an exception the rank may go on to MPI_Finalize.
+  MPIREQ_RECORDED(std::string, crash, crash, shown);
+  MPIREQ_RECORDED(std::int64_t, crash_signal, crash_signal) = 0;
+  MPIREQ_RECORDED(std::uint64_t, crash_ns, crash_ns) = 0;  // since the rank's start
   MPIREQ_FIELD(bool, from_copy) = false;  // of its state, which lacks the rank's last moments
 
   MPIREQ_RECORDED(std::string, host, host, shown);
