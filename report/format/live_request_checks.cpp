@@ -30,7 +30,8 @@ std::vector<Related> LiveRequestChecks::candidates(Index site, const Group& grou
 }
 
 void LiveRequestChecks::add_findings(RankReport& report) {
-  const bool finalized = report.end == "finalized";
+  // An exception skips the waits, and mpi4py then finalizes.
+  const bool finalized = report.end == "finalized" && report.crash.empty();
   const bool exited =
       std::ranges::count(report.findings, info("no-finalize"_check).name, &Finding::check) != 0;
   std::uint64_t most = 0;

@@ -66,7 +66,8 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   StateReader reader(view, *header, report);
   report = reader.read<RankReport>(*header);
   read_header(*header, alive, report);
-  report.from_copy = view.is_copy() && header->end == state::End::running;
+  report.from_copy =
+      view.is_copy() && header->end == state::End::running && header->crash_signal == 0;
   if (report.from_copy && !alive) {
     report.notes.emplace_back(
         "only a copy of the state could be read here, so the last second or more before the end is "
