@@ -131,6 +131,11 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
   }
   for (const NearMiss& miss : hang.near_misses) add_near_miss(finding, miss);
   if (finding.details.empty()) add_waits(finding, places, job);
+  const auto has_crashed = [&](auto rank) { return !job.find_rank(rank)->report.crash.empty(); };
+  if (std::ranges::any_of(hang.failed_first, has_crashed)) {
+    finding.hint = fmt::format("this follows from the crash of {}; fix that first",
+                               name_ranks(hang.failed_first));
+  }
   finding.message = finding.details.front();
   finding.details.erase(finding.details.begin());
   if (places.size() > 1) finding.details.push_back(list_calls(places, job));
@@ -141,7 +146,7 @@ void add_deadlock(const HangAnalysis& hang, Job& job) {
 
   RankList involved;
   std::ranges::set_union(finding.ranks,
-                         hang.places.front().role == Role::left_early ? hang.culprits : RankList(),
+                         hang.places.front().role <= Role::left_early ? hang.culprits : RankList(),
                          std::back_inserter(involved));
   for (Finding& other : job.findings) {
     if (other.check == info("stall"_check).name && std::ranges::includes(involved, other.ranks)) {

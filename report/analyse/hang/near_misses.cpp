@@ -150,8 +150,9 @@ class Search {
 
   void add_finalized_rank(End own, const Rank& peer) {
     add("finalized", own, {&peer},
-        fmt::format("rank {} waits for rank {}, which has already called MPI_Finalize",
-                    own.rank->number(), peer.number()));
+        fmt::format("rank {} waits for rank {}, which has {}", own.rank->number(), peer.number(),
+                    peer.report.crash.empty() ? "already called MPI_Finalize"
+                                              : format::crash_phrase(peer.report.crash, false)));
   }
 
   void look_at_partitions(const Rank& rank, const Need& need) {
