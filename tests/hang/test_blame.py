@@ -56,7 +56,7 @@ class Blame(HangTest):
     def test_crash_within_mpi_is_not_laid_to_a_rank_outside(self):
         self.launch_case("bug_innocent_blamed.c")
         self.look_until(lambda report: True, "the ranks to start")
-        self.assertIn(standing(self.final_report())["failed_first"], ([], [0]))
+        self.assertEqual(standing(self.final_report())["failed_first"], [0])
 
     @once
     def test_crash_after_finalize_is_not_laid_to_a_rank_within_it(self):

@@ -53,7 +53,8 @@ class Deaths(HangTest):
 
     @thorough
     def test_crash(self):
-        self.dies("crashes", "died", "")
+        report = self.dies("crashes", "died", "", checks=["crash"])
+        self.assertEqual(standing(report)["failed_first"], [1])
 
     def test_abort(self):
         report = self.dies("aborts", "aborted", "MPI_Abort")
