@@ -100,8 +100,9 @@ std::size_t user_frame(const Stack& stack) {
   if (found != stack.end()) return found - stack.begin();
   // Without lines only names tell. Our headers reach MPI through std::function and the like.
   std::size_t first = 0;
-  for (std::size_t index = 0; index + 1 < stack.size(); ++index) {
-    if (is_own_header(*stack[index]) || (index == first && is_language_runtime(*stack[index]))) {
+  while (first + 1 < program_depth(stack) && is_language_runtime(*stack[first])) ++first;
+  for (std::size_t index = first; index + 1 < stack.size(); ++index) {
+    if (is_own_header(*stack[index])) {
       first = index + 1;
     } else if (!short_name(stack[index]->function).starts_with("std::")) {
       break;
