@@ -57,7 +57,7 @@ Owner owner_of(const Image& image, std::string_view path) {
   // The interpreter itself seems to call MPI where mpi4py ends in a tail call.
   const bool python = path.find("/mpi4py/MPI.") != std::string_view::npos ||
                       name.starts_with("python3") || name.starts_with("libpython3");
-  return python && dlsym(RTLD_DEFAULT, "PyEval_GetFrame") ? Owner::mpi4py : Owner::program;
+  return python && has_python() ? Owner::mpi4py : Owner::program;
 }
 
 const Module& module_of(const Image& image) {
@@ -88,6 +88,14 @@ const Module& module_of(const Image& image) {
 std::string program_path() {
   std::error_code error;
   return without_deleted(std::filesystem::read_symlink("/proc/self/exe", error));
+}
+
+bool has_python() {
+  static std::atomic<bool> found;
+  if (found) return true;
+  if (dlsym(RTLD_DEFAULT, "PyEval_GetFrame")) return found = true;
+  dlerror();  // The program's own call must not find this failure.
+  return false;
 }
 
 std::vector<Image> images_of(Owner owner) {

@@ -16,7 +16,7 @@ enum class Owner : std::uint8_t {
   program,
   mpi,      // a call from here is MPI's own
   binding,  // MPI's Fortran or C++ library, which passes the program's calls on
-  mpi4py,
+  mpi4py,   // or the interpreter itself
   tool,
 };
 
@@ -34,6 +34,8 @@ std::string program_path();
 // Of those that are loaded now.
 std::vector<runtime::Image> images_of(Owner owner);
 
+// Once it has said yes, it no longer waits for the dynamic loader.
+bool has_python();
 const Module& python_function(std::string_view file, std::string_view function);
 
 // One thread's memory of which file lies where.

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <string_view>
@@ -101,6 +102,13 @@ PythonStack python_stack(int depth) {
   // As when mpi4py finalizes MPI, after the interpreter has shut down.
   if (stack.frames.empty()) stack.frames.push_back({&python_function("<mpi4py>", "<exit>"), 0});
   return stack;
+}
+
+std::vector<state::Frame> with_python_frames(std::span<const state::Frame> native,
+                                             std::span<const state::Frame> python) {
+  std::vector frames(native.begin(), std::ranges::find(native, Owner::mpi4py, owner));
+  frames.insert(frames.end(), python.begin(), python.end());
+  return frames;
 }
 
 }  // namespace mpireq::track

@@ -128,6 +128,8 @@ void create_state_file(int rank) {
   update_state_files(false);
 }
 
+const std::string& output_folder() { return files.output; }
+
 std::string view_command() {
   const bool apart = files.state_folder != files.output;
   return fmt::format("mpireq-view {}{}",

@@ -26,11 +26,11 @@ std::size_t depth_for_new_site() {
 }  // namespace
 
 const Site& intern_site(const Routine& routine, std::span<const state::Frame> frames,
-                        bool truncated) {
-  std::uint64_t key = runtime::hash(&routine);
+                        bool truncated, bool leads_to_python) {
+  std::uint64_t key = runtime::hash(&routine, leads_to_python);
   for (const state::Frame& frame : frames) key = runtime::hash(key, frame.module, frame.offset);
   const auto equal = [&](const Site& site) {
-    return site.called == &routine &&
+    return site.called == &routine && site.leads_to_python == leads_to_python &&
            std::ranges::equal(frames, std::span(site.frames, site.depth));
   };
   if (const Site* known = sites.find(key, equal)) return *known;
@@ -38,7 +38,7 @@ const Site& intern_site(const Routine& routine, std::span<const state::Frame> fr
     note(
         "over 16,000 different call stacks were seen: later ones were folded by their innermost "
         "frames; a lower --stack-depth makes fewer");
-    return intern_site(routine, frames.first(depth), true);
+    return intern_site(routine, frames.first(depth), true, leads_to_python);
   }
   return *Arena::publish(&sites.intern(key, equal, [&] {
     ++site_count;
@@ -51,9 +51,9 @@ const Site& intern_site(const Routine& routine, std::span<const state::Frame> fr
     site->traits = routine.traits % trait::essential;
     site->kind = routine.kind;
     site->truncated = truncated;
-    // The C stack of a call from mpi4py only leads to its Python stack, and is no site to show.
     const Owner caller = frames.empty() ? Owner::program : owner(frames.front());
-    site->internal = caller == Owner::mpi || caller == Owner::mpi4py;
+    site->internal = caller == Owner::mpi || caller == Owner::mpi4py || leads_to_python;
+    site->leads_to_python = leads_to_python;
     site->called = &routine;
     return site;
   }));

@@ -6,7 +6,7 @@
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/track/arena.hpp"
-#include "interpose/track/python_stack.hpp"
+#include "interpose/track/python_memory.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -38,6 +38,26 @@ ThreadState& claim_thread_state() {
   return *thread;
 }
 
+// A library's frames may be so many that the walk ends before the interpreter's.
+bool is_called_from_python(const Unwound& stack) {
+  if (stack.frames.empty() || owner(stack.frames.front()) == Owner::mpi) return false;
+  if (owner(stack.frames.front()) == Owner::mpi4py) return true;
+  const bool has_interpreter = std::ranges::count(stack.frames, Owner::mpi4py, owner) != 0;
+  return (has_interpreter ? find_python_layout() : stack.truncated) &&
+         !own_python_frames(1).frames.empty();
+}
+
+const Site& python_site(const Routine& routine, const state::Site& native, int depth) {
+  if (owner(native.frames[0]) == Owner::mpi4py) {
+    const PythonStack stack = python_stack(depth);
+    return intern_site(routine, stack.frames, stack.truncated);
+  }
+  // A library may hold a lock for which the holder of the interpreter lock waits.
+  const PythonStack stack = own_python_frames(depth);
+  return intern_site(routine, with_python_frames({native.frames, native.depth}, stack.frames),
+                     stack.frames.empty() ? native.truncated != 0 : stack.truncated);
+}
+
 }  // namespace
 
 ThreadState& attach_thread() {
@@ -55,6 +75,12 @@ ThreadState& attach_thread() {
 
 ThreadState* all_threads() { return newest_thread.load(std::memory_order_acquire); }
 
+const ThreadState* find_thread(pid_t id) {
+  const ThreadState* thread = all_threads();
+  while (thread && thread->id != id) thread = thread->next;
+  return thread;
+}
+
 std::uint64_t live_requests() {
   std::int64_t sum = 0;
   for (const ThreadState* thread = all_threads(); thread; thread = thread->next)
@@ -70,13 +96,12 @@ SiteStats& ThreadState::find_stats(const Routine& routine, Caller caller) {
   const int depth = runtime::options().stack_depth;
   if (!stats) {
     Unwound stack = unwind(routine, caller, depth, stacks.modules);
-    stats = &stats_of(intern_site(routine, stack.frames, stack.truncated));
-    stats->from_python = !stack.frames.empty() && owner(stack.frames.front()) == Owner::mpi4py;
+    const bool from_python = is_called_from_python(stack);
+    stats = &stats_of(intern_site(routine, stack.frames, stack.truncated, from_python));
+    stats->from_python = from_python;
     stacks.remember(routine, caller, stack.words, *stats);
   }
-  if (!stats->from_python) return *stats;
-  const PythonStack stack = python_stack(depth);
-  return stats_of(intern_site(routine, stack.frames, stack.truncated));
+  return stats->from_python ? stats_of(python_site(routine, *stats->site, depth)) : *stats;
 }
 
 SiteStats& ThreadState::stats_of(const Site& site) {

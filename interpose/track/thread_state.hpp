@@ -126,6 +126,8 @@ inline ThreadState& current_thread_state() {
 
 // The newest; follow `next`. The list only grows.
 ThreadState* all_threads();
+// Null for a thread that has not called MPI.
+const ThreadState* find_thread(pid_t id);
 std::uint64_t live_requests();
 
 // After any dlclose.

@@ -194,7 +194,9 @@ Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, Modu
     result.truncated = std::ssize(result.frames) == depth;
     if (result.truncated) break;
     if (owner(frame) != Owner::tool) result.frames.push_back(frame);
-    if ((steps > 0 && !has_unwind_table(cursor)) || unw_step(&cursor) <= 0) break;
+    const int stepped = has_unwind_table(cursor) || steps == 0 ? unw_step(&cursor) : -UNW_ENOINFO;
+    result.truncated = stepped < 0;
+    if (stepped <= 0) break;
   }
   return result;
 }

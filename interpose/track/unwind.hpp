@@ -37,7 +37,8 @@ struct StackCopy {
 
 // Of a thread that had these registers: another one, or this one as a signal found it. The frames
 // are all but the tool's, and the first is the instruction's address plus one, like a return
-// address. What `copy` lacks is read through the kernel, so a bad address only ends the walk.
+// address. What `copy` lacks is read through the kernel, so a bad address only ends the walk,
+// which then counts as truncated.
 Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, ModuleCache& modules);
 
 // Whether any of the thread's innermost return addresses is wanted.

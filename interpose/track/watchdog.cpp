@@ -13,7 +13,9 @@
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
 #include "interpose/track/events.hpp"
+#include "interpose/track/python_memory.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/stack_sampling.hpp"
 #include "interpose/track/thread_state.hpp"
 
 namespace mpireq::track {
@@ -37,6 +39,7 @@ struct Activity {
   std::uint64_t progress = 0;  // a sum that changes with any
   bool waiting = false;        // one has stood in MPI for a while
   bool stalled = false;
+  bool new_stacks = false;
 };
 
 // Copies the state each second: sooner at first, and less often where that would take over a
@@ -49,11 +52,10 @@ class CopySchedule {
                                             second_ns - period_ns / 2, 30 * second_ns);
     const std::uint64_t asked = saves_asked;
     const bool must_sync = activity.stalled && now_ns >= next_sync_ns_;
-    if (now_ns - copied_ns_ < std::min(copied_ns_, gap_ns) && asked == saves_done && !must_sync) {
-      return;
-    }
+    const bool urgent = asked != saves_done || must_sync || activity.new_stacks;
+    if (now_ns - copied_ns_ < std::min(copied_ns_, gap_ns) && !urgent) return;
     const std::uint64_t began = runtime::nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    update_state_files(asked != 0 || now_ns - progress_ns_ >= second_ns);
+    update_state_files(asked != 0 || activity.new_stacks || now_ns - progress_ns_ >= second_ns);
     cost_ns_ = runtime::nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
     copied_ns_ = now_ns;
     saves_done = asked;
@@ -77,8 +79,8 @@ struct Observation {
 };
 
 // Times are sums of periods that were seen to pass, so they are never too long, and a job that was
-// suspended has not stalled.
-void observe(ThreadState& thread, Observation& seen, std::uint64_t step_ns) {
+// suspended has not stalled. Returns whether the thread has just stalled.
+bool observe(ThreadState& thread, Observation& seen, std::uint64_t step_ns) {
   const std::uint64_t calls = thread.calls;
   const std::uint64_t progress = thread.progress;
   const Call* call = thread.innermost_call();
@@ -103,7 +105,9 @@ void observe(ThreadState& thread, Observation& seen, std::uint64_t step_ns) {
   if (header->stall_ns > 0 && idle_ns >= header->stall_ns && last && !seen.reported) {
     seen.reported = true;
     publish(event::Stalled{*static_cast<const SiteStats*>(last), thread.in_call_ns < polled_ns});
+    return true;
   }
+  return false;
 }
 
 void extend_timeline(std::uint64_t now_ns, std::uint64_t live) {
@@ -130,6 +134,7 @@ std::uint64_t state_bytes() {
 void watch() {
   std::unordered_map<const ThreadState*, Observation> observations;
   std::uint64_t before_ns = update_times();
+  StackSampling stacks(threads_of_mpi);
   for (CopySchedule copies;;) {
     const std::uint64_t due = runtime::nanoseconds(CLOCK_MONOTONIC) + period_ns;
     const timespec deadline{static_cast<time_t>(due / second_ns),
@@ -146,13 +151,15 @@ void watch() {
     header->state_bytes = state_bytes();
     Activity activity;
     for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
-      observe(*thread, observations[thread], step_ns);
+      if (observe(*thread, observations[thread], step_ns)) stacks.request_from_all_ranks();
       activity.progress += thread->seen_progress;
       activity.waiting |= thread->in_call_ns + thread->polling_ns >= second_ns;
       activity.stalled |= observations[thread].reported;
     }
     const std::uint64_t live = live_requests();
     extend_timeline(now_ns, live);
+    // A rank that is about to die waits for its copy, and must not wait for stacks too.
+    activity.new_stacks = saves_asked == saves_done && stacks.step(now_ns, step_ns);
     copies.step(now_ns, activity);
     if (!all_threads() || !all_threads()->next) continue;
     // Several threads can reach a peak together while none reaches its own.
@@ -178,6 +185,8 @@ void* run(void* /*unused*/) {
 void start_watchdog(std::vector<pid_t> mpi_threads) {
   threads_of_mpi = std::move(mpi_threads);
   header->timeline_interval_ns = period_ns;
+  find_python_layout();
+  prepare_stack_sampling();
   sem_init(&wake, 0, 0);
   watching = true;
   // The thread inherits this mask, and so never takes a signal that is meant for the program.

@@ -1,5 +1,6 @@
 // A thread that looks at the rank ten times a second and never calls MPI. It keeps the state's
-// clock, timeline and copies, measures how long each thread has stood still, and reports `stall`.
+// clock, timeline and copies, measures how long each thread has stood still, reports `stall`, and
+// takes the threads' stacks.
 #pragma once
 
 #include <sys/types.h>

@@ -87,6 +87,7 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   reader.read_profile();
   reader.read_requests();
   reader.read_threads();
+  reader.read_stacks();
   reader.read_findings();
   reader.read_messages();
   return report;

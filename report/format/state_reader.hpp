@@ -31,6 +31,7 @@ class StateReader {
   void read_profile();
   void read_requests();
   void read_threads();
+  void read_stacks();
   void read_findings();
   void read_messages();
 
@@ -53,6 +54,7 @@ class StateReader {
   Envelope envelope(const state::Envelope& record, std::uint16_t traits) const;
   std::vector<Envelope> envelopes(const state::Site& site, const state::Envelope& first,
                                   const state::Envelope& second) const;
+  bool is_current(const state::ThreadStack& stack, const state::Thread* thread) const;
   LiveRequest describe(const KnownSite& site, const state::Request& record) const;
   void list(const state::Request* address, LiveRequest request);
 

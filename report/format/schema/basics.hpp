@@ -58,6 +58,7 @@ enum class Type : std::uint16_t {
   signature,
   channel,
   batch,
+  thread_stack,
 };
 
 struct Chunk {

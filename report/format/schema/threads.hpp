@@ -1,6 +1,9 @@
 // Which call each thread is in, and what it waits for.
 #pragma once
 
+#include <bit>
+#include <cstddef>
+
 #include "report/format/schema/requests.hpp"
 
 namespace mpireq::state {
@@ -37,6 +40,31 @@ struct Thread {
   Count seen_calls, seen_progress, in_call_ns, polling_ns;
 };
 
+enum class Motion : std::uint64_t { moving, blocked, parked };
+
+// Each sampling writes over the records of the one before.
+struct ThreadStack {
+  static constexpr Type type = Type::thread_stack;
+  static constexpr std::size_t most_frames = 128;
+  std::int64_t id;         // 0 while no thread has this record
+  std::uint64_t sampling;  // its number, the same for all threads
+  // Those of its Thread and its outermost Call, from before the first sample.
+  std::uint64_t has_called_mpi, calls, progress, busy;
+  Motion motion;
+  std::uint64_t truncated, depth;
+  std::array<Frame, most_frames> frames;
+  std::uint64_t checksum;  // tells a record that was being written from a whole one
+
+  std::uint64_t content_hash() const {
+    const auto words = std::bit_cast<std::array<std::uint64_t, sizeof(ThreadStack) / 8>>(*this);
+    std::uint64_t hash = 0;
+    for (std::size_t index = 0; index < offsetof(ThreadStack, checksum) / 8; ++index) {
+      hash = std::rotl((hash ^ words[index]) * 0x9e37'79b9'7f4a'7c15, 29);
+    }
+    return hash;
+  }
+};
+
 }  // namespace mpireq::state
 
 namespace mpireq::format {
@@ -63,7 +91,8 @@ struct ThreadStack {
   MPIREQ_FIELD(std::string, motion, required);
   MPIREQ_FIELD(std::vector<Index>, stack, required, in_frames);  // innermost first
   MPIREQ_FIELD(bool, truncated) = false;
-  // It has entered no MPI call and left none since then, other than polls that found nothing.
+  // It has entered no MPI call and left none since then, other than polls that found nothing. For
+  // a parked thread, that holds for all threads of the rank.
   MPIREQ_FIELD(bool, current) = false;
 };
 
