@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "report/format/stack_request.hpp"
 #include "report/view/open_run.hpp"
 #include "report/view/terminal.hpp"
 #include "report/watch/frame.hpp"
@@ -20,6 +21,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
 constexpr auto longest_wait = 10s;  // with a job that has only just been launched
+constexpr auto stack_request_gap = 5s;
 constexpr const char* clear_screen = "\x1b[H\x1b[J";
 constexpr const char* cut_long_lines = "\x1b[?7l";
 constexpr const char* wrap_long_lines = "\x1b[?7h";
@@ -61,15 +63,21 @@ analyse::Run follow(Options options, symbolize::Symbolizer& symbolizer) {
   std::setvbuf(stdout, nullptr, _IOFBF, BUFSIZ);  // a frame drawn line by line would flicker
   watch::Rates rates;
   const bool collects = std::exchange(options.collect, false);
+  auto next_request = Clock::now();
   for (bool drawn = false;; drawn = true) {
     const auto began = Clock::now();
     analyse::Run run = drawn ? open_run(options, symbolizer) : await_run(options, symbolizer);
     if (std::ranges::none_of(run.jobs, &analyse::Job::running)) {
+      if (drawn) unlink(format::stack_request_path(run.folder, run.id).c_str());
       if (drawn && is_terminal(stdout)) std::fputs(clear_screen, stdout);
       options.collect = collects;
       return collects ? open_run(options, symbolizer) : std::move(run);
     }
     options.run = run.id;
+    if (began >= next_request) {
+      format::request_stacks(run.folder, run.id);
+      next_request = began + stack_request_gap;
+    }
     draw(run, rates);
     // A large job is read less often, so that the viewer leaves it the node and the file system.
     const auto reading = drawn ? Clock::now() - began : Clock::duration();

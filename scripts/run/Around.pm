@@ -36,6 +36,15 @@ sub default_folder {
     return $folder;
 }
 
+# report/format/stack_request.hpp describes the file. Ranks take stacks unasked too, so it may fail.
+sub request_stacks {
+    my ($path) = @_;
+    unlink $path;
+    my $file = POSIX::open($path, POSIX::O_WRONLY | POSIX::O_CREAT | POSIX::O_EXCL, oct 644);
+    POSIX::close($file) if defined $file;
+    return;
+}
+
 sub run {
     my ($path, $settings, $outer, @command) = @_;
     my $viewer = Viewer->new($path, $settings);
@@ -47,8 +56,10 @@ sub run {
     $viewer->start_run(@$outer);
 
     my $job = Job->start(Forwarding::arrange(@command));
-    $job->supervise($settings->{timeout});
+    my $request = "$ENV{MPIREQ_OUTPUT}/.$ENV{MPIREQ_RUN}.stacks";
+    $job->supervise($settings->{timeout}, sub { request_stacks($request) });
     let_ranks_die($job, $viewer->sees_unfinished_ranks);
+    unlink $request;
     my $status = $job->{timed_out} ? $TIMED_OUT << 8 : $job->{status};
     $tell->("ended the job after $settings->{timeout} s (--timeout)") if $job->{timed_out};
 

@@ -14,6 +14,7 @@ my @PASSED_ON = (@ENDING, qw(USR1 USR2 ALRM));
 # In seconds.
 my $GRACE       = 5;       # for a launcher to end its ranks, at each step from asking to killing
 my $SETTLE      = 0.05;    # for a sender to get round a whole group of processes
+my $NOTICE      = 2;       # for ranks to see a request for their stacks, and to take them
 my $LONGEST_NAP = 0.25;    # Perl can miss a signal that comes just before it sleeps
 
 sub now { return (POSIX::times())[0] / POSIX::sysconf(POSIX::_SC_CLK_TCK) }
@@ -80,6 +81,7 @@ sub pass_signals_on {
     # What it saw stays pending, so each probe serves once.
     $self->{probe} = SignalProbe->start($self->{pid}) if !defined $self->{status};
     $probe->stop;
+    $self->{before_end}->() if $self->{ended} && !defined $self->{status};
     return;
 }
 
@@ -114,10 +116,16 @@ sub end_the_rest {
 
 # Waits for the command. Sets `status` (a wait status), and `timed_out` and `ended` (from outside).
 # There is no status only if the command outlived its time limit and the grace after it.
+# Calls `before_end` shortly before the time limit, and on a signal that may end the job.
 sub supervise {
-    my ($self, $timeout) = @_;
+    my ($self, $timeout, $before_end) = @_;
+    $self->{before_end} = $before_end;
     my $exited = sub { $self->reap };
-    if (!$self->wait_until($exited, 0 + ($timeout // 0))) {
+    my $limit  = 0 + ($timeout // 0);
+    my $notice = $limit < 2 * $NOTICE ? $limit / 2 : $NOTICE;
+    return if $self->wait_until($exited, $limit - $notice);
+    $before_end->();
+    if (!$self->wait_until($exited, $notice)) {
         $self->{timed_out} = $self->{ended} = 1;
         kill 'TERM', $self->{pid};
         $self->wait_until($exited, $GRACE);
