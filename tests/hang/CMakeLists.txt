@@ -1,4 +1,4 @@
-foreach(part deadlocks slow stalls deaths errors files watch blame other_tool)
+foreach(part deadlocks slow stalls deaths errors files watch blame other_tool stacks)
   mpireq_mpi_test(hang.${part} test_${part}.py)
 endforeach()
 

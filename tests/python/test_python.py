@@ -1,37 +1,19 @@
-"""mpi4py jobs, and the module mpireq. TEST_PYTHON names an interpreter other than the MPI's own."""
+"""mpi4py jobs, and the module mpireq."""
 
-import functools
-import os
 import re
 import runpy
-import subprocess
 from pathlib import Path
 
+from interpreter import PYTHON, Mpi4pyTest
 from support import job
-from support.preloaded import PreloadedTest, place_of, places
+from support.preloaded import place_of, places
 
 RANKS = Path(__file__).with_name("ranks.py")
 MODULES = job.BUILD / "lib/mpireq/python"
-PYTHON = os.environ.get("TEST_PYTHON") or Path(job.CC).with_name("python3")
 COMMAND = ["env", f"PYTHONPATH={MODULES}", PYTHON, "-B", RANKS]
 
 
-@functools.lru_cache()
-def mpi_of_mpi4py():
-    script = ("import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI; "
-              "name, version = MPI.get_vendor(); print(name, '-%d.%d.%d' % version)")
-    found = subprocess.run(["env", PYTHON, "-c", script], capture_output=True, text=True,
-                           timeout=job.LIMIT)
-    return "".join(found.stdout.lower().split())
-
-
-class PythonTest(PreloadedTest):
-    def setUp(self):
-        super().setUp()
-        if mpi_of_mpi4py() != job.MPI:
-            has_its_own = job.MPI.startswith(("openmpi", "mpich-5"))
-            (self.missing if has_its_own else self.skipTest)(f"an mpi4py for {job.MPI} in {PYTHON}")
-
+class PythonTest(Mpi4pyTest):
     def test_sites_are_python_lines_with_their_callers(self):
         self.preloaded(*COMMAND, "sites")
         view = self.assert_clean({"irecv": 3, "isend": 3})
