@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <csignal>
 #include <mutex>
 #include <utility>
 
@@ -77,9 +78,11 @@ bool StackSampling::step(std::uint64_t now_ns, std::uint64_t step_ns) try {
   idle_ns_ += step_ns;
   if (std::exchange(position_, position) != position) {
     idle_ns_ = sampled_at_idle_ns_ = 0;
+    stored_while_idle_ = false;
     if (!may_stop_) threads_.clear();
     if (threads_.empty()) may_stop_ = false;
   }
+  if (stored_while_idle_ && mark_ended_threads()) return true;
   if (threads_.empty()) look_for_request(now_ns);
   if (threads_.empty() && !is_due(now_ns)) return false;
 
@@ -102,6 +105,20 @@ bool StackSampling::step(std::uint64_t now_ns, std::uint64_t step_ns) try {
   threads_.clear();
   runtime::say("stacks are no longer taken: ", error.what());
   return false;
+}
+
+// A reader must not count a parked thread that is gone. The others are then sampled anew.
+bool StackSampling::mark_ended_threads() {
+  bool any = false;
+  for (state::ThreadStack* record : stack_records) {
+    if (record->id == 0 || record->motion == state::Motion::ended) continue;
+    if (tgkill(header->pid, static_cast<pid_t>(record->id), 0) == 0) continue;
+    record->motion = state::Motion::ended;
+    record->checksum = record->content_hash();
+    any = true;
+  }
+  if (any) idle_ns_ = sampled_at_idle_ns_ = 0;
+  return any;
 }
 
 // A job of any size asks its file server at most a thousand times a second.
@@ -159,6 +176,7 @@ bool StackSampling::take_samples() {
 
 void StackSampling::store() {
   ++samplings;
+  stored_while_idle_ = true;
   std::size_t used = 0;
   for (ThreadSampler& thread : threads_) {
     state::ThreadStack record = thread.result(may_stop_);

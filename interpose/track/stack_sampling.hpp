@@ -18,13 +18,14 @@ class StackSampling {
  public:
   explicit StackSampling(const std::vector<pid_t>& mpi_threads) : mpi_threads_(mpi_threads) {}
 
-  // Once in each of the watchdog's periods. Returns whether it has stored new stacks.
+  // Once in each of the watchdog's periods. Returns whether the stored stacks have changed.
   bool step(std::uint64_t now_ns, std::uint64_t step_ns);
 
   // A thread of this rank has stalled. Asks all ranks of the run, this one included.
   void request_from_all_ranks();
 
  private:
+  bool mark_ended_threads();
   void look_for_request(std::uint64_t now_ns);
   bool is_due(std::uint64_t now_ns) const;
   bool notice_unloaded_code();
@@ -36,6 +37,7 @@ class StackSampling {
   ModuleCache modules_;
   std::list<ThreadSampler> threads_;  // empty between samplings
   int rounds_ = 0;
+  bool stored_while_idle_ = false;  // and the rank has made no progress since
 
   std::uint64_t position_ = 0;  // changes with any MPI call but a poll that finds nothing
   std::uint64_t idle_ns_ = 0;   // since that last changed

@@ -50,6 +50,7 @@ void ThreadSampler::sample(bool may_stop) {
   } else {
     sample_running(*status, may_stop);
   }
+  system_ticks_ = status->system_ticks;
 }
 
 void ThreadSampler::sample_running(const ThreadStatus& status, bool may_stop) {
@@ -61,11 +62,22 @@ void ThreadSampler::sample_running(const ThreadStatus& status, bool may_stop) {
   if (asked_ && !asked_->refused()) return;
   asked_.reset();
   out_of_reach_ |= !may_stop;
-  // A thread that is called running may be half way through a write() that it has blocked in.
-  if (out_of_reach_ || status.user_ticks == since_blocked_->user_ticks) return;
+  if (out_of_reach_ || !runs_in_user_mode(status)) return;
   if (const auto snapshot = stop_thread()) {
     samples_.push_back(walk(*snapshot, python_when_asked_, false));
   }
+}
+
+// A thread that is called running may be half way through a write() that it has blocked in, or a
+// long read() of a device. A stop would cut either short. MPI's own calls of the kernel are polls.
+bool ThreadSampler::runs_in_user_mode(const ThreadStatus& status) const {
+  return status.user_ticks != since_blocked_->user_ticks &&
+         (status.system_ticks == system_ticks_ || is_in_mpi());
+}
+
+bool ThreadSampler::is_in_mpi() const {
+  const ThreadState* state = find_thread(thread_);
+  return state && state->first_call->busy != 0;
 }
 
 std::optional<ThreadSnapshot> ThreadSampler::stop_thread() {
@@ -92,7 +104,7 @@ ThreadSampler::Sample ThreadSampler::walk(const ThreadSnapshot& snapshot, const 
                                      most_sampled_frames, modules_),
                 .blocked = blocked};
   sample.waits_in_openmp = waits_in_openmp(sample.stack, snapshot.instruction(), blocked);
-  if (const ThreadState* state = find_thread(thread_)) in_mpi_ |= state->first_call->busy != 0;
+  in_mpi_ |= is_in_mpi();
   if (!python.frames.empty()) {
     sample.stack.frames = with_python_frames(sample.stack.frames, python.frames);
     sample.stack.truncated = python.truncated;
@@ -101,6 +113,7 @@ ThreadSampler::Sample ThreadSampler::walk(const ThreadSnapshot& snapshot, const 
 }
 
 state::Motion ThreadSampler::motion() const {
+  if (ended_) return state::Motion::ended;
   if (samples_.size() >= wanted_samples && !woke_ && !in_mpi_ && record_.busy == 0 &&
       std::ranges::all_of(samples_, &Sample::waits_in_openmp)) {
     return state::Motion::parked;
@@ -109,8 +122,8 @@ state::Motion ThreadSampler::motion() const {
 }
 
 state::ThreadStack ThreadSampler::result(bool may_stop) {
-  if (ended_) return record_;
   record_.motion = motion();
+  if (ended_) return record_;
   if (samples_.empty() && out_of_reach_ && may_stop) {
     note(
         "the stack of a running thread could not be taken, because perf_event_open and ptrace are "

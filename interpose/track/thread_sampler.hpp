@@ -36,6 +36,8 @@ class ThreadSampler {
 
   Sample walk(const ThreadSnapshot& snapshot, const PythonStack& python, bool blocked);
   void sample_running(const ThreadStatus& status, bool may_stop);
+  bool runs_in_user_mode(const ThreadStatus& status) const;
+  bool is_in_mpi() const;
   std::optional<ThreadSnapshot> stop_thread();
   void complete_blocked_stack(Sample& sample);
   state::Motion motion() const;
@@ -48,6 +50,7 @@ class ThreadSampler {
   std::unique_ptr<PerfSnapshot> asked_;
   PythonStack python_when_asked_;
   std::optional<ThreadStatus> since_blocked_;  // the first status that showed its latest block
+  std::uint64_t system_ticks_ = 0;             // at the previous attempt
   bool woke_ = false;                          // it blocked anew between two samples
   bool seen_running_ = false;
   bool out_of_reach_ = false;

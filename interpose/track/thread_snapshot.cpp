@@ -73,14 +73,16 @@ std::optional<BlockedThread> snapshot_if_blocked(pid_t thread) {
 std::optional<ThreadStatus> thread_status(pid_t thread) {
   const std::string status = task_file(thread, "status");
   const std::string figures = task_file(thread, "stat");
-  // The second field is the thread's name, which may hold anything. The 14th is its user time.
+  // The second field is the thread's name, which may hold anything. The 14th and 15th are times.
   std::size_t place = figures.rfind(')');
   for (int field = 2; field < 14 && place != std::string::npos; ++field) {
     place = figures.find(' ', place + 1);
   }
   if (status.empty() || place == std::string::npos) return std::nullopt;
+  char* next = nullptr;
   return ThreadStatus{.times_blocked = number_after(status, "\nvoluntary_ctxt_switches:"),
-                      .user_ticks = std::strtoull(&figures[place], nullptr, 10),
+                      .user_ticks = std::strtoull(&figures[place], &next, 10),
+                      .system_ticks = std::strtoull(next, nullptr, 10),
                       .traced = number_after(status, "\nTracerPid:") != 0,
                       .filtered = number_after(status, "\nSeccomp:") != 0};
 }

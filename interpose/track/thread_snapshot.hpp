@@ -37,7 +37,7 @@ std::optional<BlockedThread> snapshot_if_blocked(pid_t thread);
 
 struct ThreadStatus {
   std::uint64_t times_blocked = 0;  // voluntary context switches
-  std::uint64_t user_ticks = 0;
+  std::uint64_t user_ticks = 0, system_ticks = 0;
   bool traced = false;    // as by a debugger
   bool filtered = false;  // by seccomp
 };

@@ -4,6 +4,7 @@
 namespace mpireq::format {
 
 bool StateReader::is_current(const state::ThreadStack& stack, const state::Thread* thread) const {
+  if (stack.motion == state::Motion::ended) return false;
   if (!thread) return stack.has_called_mpi == 0;
   const auto call = view_.at(thread->outermost);
   if (stack.has_called_mpi == 0 || !call || thread->progress != stack.progress) return false;
@@ -28,7 +29,7 @@ void StateReader::read_stacks() {
     const auto thread = threads.find(stack.id);
     return is_current(stack, thread == threads.end() ? nullptr : &thread->second);
   };
-  // Any thread that has gone on since may have given a parked one work.
+  // Any thread that has gone on or ended since may have given a parked one work.
   const bool all_stand_still =
       std::ranges::all_of(threads, [&](const auto& each) { return stacks.contains(each.first); }) &&
       std::ranges::all_of(stacks, [&](const auto& each) {
@@ -36,6 +37,7 @@ void StateReader::read_stacks() {
       });
 
   for (const auto& [id, record] : stacks) {
+    if (record.motion == state::Motion::ended) continue;
     if (record.depth == 0 || record.depth > record.frames.size()) continue;
     const bool parked = record.motion == state::Motion::parked;
     const char* motion = record.motion == state::Motion::blocked ? "blocked" : "moving";

@@ -40,7 +40,7 @@ struct Thread {
   Count seen_calls, seen_progress, in_call_ns, polling_ns;
 };
 
-enum class Motion : std::uint64_t { moving, blocked, parked };
+enum class Motion : std::uint64_t { moving, blocked, parked, ended };
 
 // Each sampling writes over the records of the one before.
 struct ThreadStack {
