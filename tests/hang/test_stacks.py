@@ -82,11 +82,17 @@ class Stacks(HangTest):
         self.assertEqual(list(self.output.glob(".*.stacks")), [])
 
     @once
-    def test_a_stalled_rank_asks_the_others(self):
+    def test_a_stalled_rank_asks_the_others_and_says_that_ptrace_is_forbidden(self):
         self.require_helper()
-        self.begin("loop", "no_perf", ranks=2, **STALL)
-        self.assert_spins(self.until(
-            lambda report: report["rank"] == 1 and len(motions(report)) == 2, "rank 1's stacks"))
+        rank = [*self.inside(**STALL), self.stacks_program(), "loop"]
+        self.job = self.start([*job.launcher(1), *rank, "no_ptrace", ":",
+                               "-n", 1, *rank, "no_perf"])
+        stalled, looping = await_reports(
+            self, self.job, lambda seen: len(seen) == 2 and "ptrace" in str(seen[0]["notes"])
+            and len(motions(seen[1])) == 2, "the note, and rank 1's stacks")
+        self.assertEqual(sum("ptrace" in note for note in stalled["notes"]), 1)
+        self.assertNotIn(stalled["pid"], [stack["id"] for stack in stalled.get("stacks", [])])
+        self.assert_spins(looping)
         self.release()
 
     @once
@@ -112,30 +118,25 @@ class Stacks(HangTest):
         self.assertEqual(self.release()[0], "no helper\n")
 
     @once
-    def test_says_once_that_ptrace_is_forbidden(self):
-        self.begin("loop", "no_ptrace", ranks=2, **STALL)
-        report = self.until(lambda report: report["rank"] == 1 and "ptrace" in str(report["notes"]),
-                            "the note")
-        self.assertEqual(sum("ptrace" in note for note in report["notes"]), 1)
-        self.assertNotIn(report["pid"], [stack["id"] for stack in report.get("stacks", [])])
-        self.release()
-
-    @once
     def test_idle_pool_is_parked_until_the_rank_goes_on(self):
         self.begin("idle_pool", "no_ptrace", OMP_WAIT_POLICY="passive")
-        report = self.until(lambda report: motions(report)[1:] == ["parked"] * 2, "parked threads")
-        self.assertEqual([stack.get("current") for stack in report["stacks"]], [True] * 3)
+        report = self.until(lambda report: motions(report).count("parked") == 2, "parked threads")
+        self.assertTrue(all(stack.get("current") for stack in report["stacks"]))
+        (self.folder / "end_thread").touch()
+        self.until(lambda report: [stack.get("current") for stack in report.get("stacks", [])
+                                   if stack["motion"] == "parked"] == [True] * 2
+                   and report["program_threads"] == 3 >= len(report["stacks"]), "a new sampling")
         (self.folder / "go_on").touch()
         report = self.until(lambda report: "MPI_Barrier" in str(report["sites"])
-                            and "current" not in report["stacks"][0], "more MPI calls")
-        self.assertEqual([stack.get("current") for stack in report["stacks"]], [None] * 3)
+                            and "current" not in report["stacks"][-1], "more MPI calls")
+        self.assertEqual([stack.get("current") for stack in report["stacks"][-2:]], [None] * 2)
         self.release()
 
     @once
     def test_spinning_pool_is_parked_and_a_working_one_is_not(self):
         self.require_perf_events()
         self.begin("idle_pool", OMP_WAIT_POLICY="active", GOMP_SPINCOUNT="infinite")
-        self.until(lambda report: motions(report)[1:] == ["parked"] * 2, "parked threads")
+        self.until(lambda report: motions(report).count("parked") == 2, "parked threads")
         job.kill_tree(self.job)
         self.output = self.folder / "busy"
         self.begin("busy_pool")
@@ -146,7 +147,8 @@ class Stacks(HangTest):
     def test_turned_off(self):
         self.begin("loop", "no_perf", ranks=2, MPIREQ_STACKS="0", **STALL)
         reports = await_reports(self, self.job, lambda reports: any(
-            thread.get("idle_ns", 0) > 2e9 for thread in reports[0].get("threads", [])), "a stall")
+            thread.get("idle_ns", 0) > 1.5e9 for thread in reports[0].get("threads", [])),
+            "a stall")
         self.assertEqual([motions(report) for report in reports], [[], []])
         self.assertEqual(self.release()[0], "no helper\n" * 2)
 

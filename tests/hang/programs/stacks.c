@@ -138,10 +138,18 @@ static void loop(int rank, int size) {
   pthread_join(thread, NULL);
 }
 
-/* Leaves a pool idle. Later it goes on calling MPI. */
+static void* await_end(void* unused) {
+  await_file("end_thread");
+  return unused;
+}
+
+/* Leaves a pool idle. Later another thread ends, and then it goes on calling MPI. */
 static void idle_pool(void) {
 #pragma omp parallel num_threads(3)
   megabyte[omp_get_thread_num()] = 1;
+  pthread_t thread;
+  pthread_create(&thread, NULL, await_end, NULL);
+  pthread_join(thread, NULL);
   await_file("go_on");
   while (access("go", F_OK) != 0) {
     MPI_Barrier(MPI_COMM_WORLD);
