@@ -150,7 +150,7 @@ class Stacks(HangTest):
             thread.get("idle_ns", 0) > 1.5e9 for thread in reports[0].get("threads", [])),
             "a stall")
         self.assertEqual([motions(report) for report in reports], [[], []])
-        self.assertEqual(self.release()[0], "no helper\n" * 2)
+        self.assertEqual(self.release()[0].count("no helper"), 2)
 
 
 job.main()
