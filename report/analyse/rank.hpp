@@ -25,7 +25,7 @@ struct Membership {
 struct CurrentStack {
   std::int64_t thread = 0;
   SiteId site = 0;     // one with no routine
-  std::string motion;  // "moving", "blocked" or "parked"
+  std::string motion;  // "moving", "blocked", "parked" or "crashed"
 };
 
 struct Rank {

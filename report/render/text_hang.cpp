@@ -50,7 +50,9 @@ void write_place(Page& page, const analyse::Job& job, const Place& place, std::s
   page.labelled(2, name_ranks(place.ranks) + ": ", style_of(place.role),
                 describe_place(job, place));
   if (place.state == "outside" && place.current) {
-    write_source_and_callers(page, job.sites[*place.current], std::max(callers, least_callers));
+    if (!is_in_a_finding(job, *place.current)) {
+      write_source_and_callers(page, job.sites[*place.current], std::max(callers, least_callers));
+    }
     if (place.site) page.paragraph(detail_indent, "after " + name_at(job, *place.site));
   } else if (place.site && !is_in_a_finding(job, *place.site)) {
     write_source_and_callers(page, job.sites[*place.site], callers);

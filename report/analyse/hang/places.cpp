@@ -86,6 +86,18 @@ std::optional<SiteId> abort_site(const Job& job, const Rank& rank) {
   return site == rank.sites.end() ? std::nullopt : std::optional(*site);
 }
 
+std::optional<SiteId> crash_site(const Job& job, const Rank& rank) {
+  if (rank.report.crash.empty()) return std::nullopt;
+  const auto found = std::ranges::find_if(job.findings, [&](const Finding& finding) {
+    return finding.check == info("crash"_check).name && holds(finding.ranks, rank.number());
+  });
+  return found == job.findings.end() ? std::nullopt : std::optional(found->site);
+}
+
+std::optional<SiteId> last_call(const Rank& rank, const format::Thread& thread) {
+  return thread.site ? std::optional(rank.sites[*thread.site]) : std::nullopt;
+}
+
 class PlaceGrouper {
  public:
   PlaceGrouper(const JobSnapshot& snapshot, const HangAnalysis& hang)
@@ -163,6 +175,14 @@ class PlaceGrouper {
       row_for(place);
       return;
     }
+    if (const auto site = crash_site(snapshot_.job, *rank);
+        site && snapshot_.waits[number].empty()) {
+      const CurrentStack crash{.site = *site, .motion = "crashed"};
+      place.state = "outside";
+      place.site =
+          rank->report.threads.empty() ? std::nullopt : last_call(*rank, rank->report.threads[0]);
+      return void(row_for(place, &crash));
+    }
     for (const Wait& wait : snapshot_.waits[number]) add_wait(place, wait);
     add_threads_outside(place, *rank);
   }
@@ -186,9 +206,6 @@ class PlaceGrouper {
     const std::vector<Wait>& waits = snapshot_.waits[rank.number()];
     const Role role = place.role;
     place.state = rank.finalized() ? "finalized" : "outside";
-    const auto last_call = [&](const format::Thread& thread) {
-      return thread.site ? std::optional(rank.sites[*thread.site]) : std::nullopt;
-    };
     bool shown = !waits.empty();
     for (const CurrentStack& current : rank.stacks) {
       const auto is_it = [&](const Wait& wait) { return wait.thread->id == current.thread; };
@@ -197,7 +214,7 @@ class PlaceGrouper {
       if (current.motion == "parked" && !is_main) continue;
       const auto& threads = rank.report.threads;
       const auto thread = std::ranges::find(threads, current.thread, &format::Thread::id);
-      place.site = thread == threads.end() ? std::nullopt : last_call(*thread);
+      place.site = thread == threads.end() ? std::nullopt : last_call(rank, *thread);
       // A library's pool of threads sleeps in none of the user's code, and holds nobody up.
       const bool at_work = is_main || current.motion == "moving" ||
                            symbolize::has_user_frame(snapshot_.job.sites[current.site].stack);
@@ -207,7 +224,8 @@ class PlaceGrouper {
     }
     if (shown) return;
     place.role = role;
-    place.site = rank.report.threads.empty() ? std::nullopt : last_call(rank.report.threads[0]);
+    place.site =
+        rank.report.threads.empty() ? std::nullopt : last_call(rank, rank.report.threads[0]);
     row_for(place);
   }
 
