@@ -46,7 +46,8 @@ struct Subscriber : AtLevel<Level::always> {
     assign(header->crash, crash.cause);
     const std::string what = format::crash_phrase(crash.cause, crash.signal != 0) + crash.detail;
     // One fault is one finding: MPI's answer to a misuse is told there.
-    if (state::Finding* misuse = crash.call ? misuse_in(crash.call->site_stats()) : nullptr) {
+    if (state::Finding* misuse =
+            crash.call ? misuse_in(crash.call->site_stats()) : current_call.misuse) {
       misuse->severity = Severity::error;
       assign(misuse->mpi_error, "within this call, the rank then " + what);
     } else if (crash.call) {

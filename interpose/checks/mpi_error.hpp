@@ -7,37 +7,6 @@
 
 namespace mpireq::checks::mpi_error {
 
-struct Cause {
-  std::string text;
-  std::string_view hint;
-};
-
-inline Cause bad_tag(const SiteStats& stats) {
-  for (const ArgumentCache& cached : stats.cached) {
-    if (mpi::tag_upper_bound > 0 && cached.tag > mpi::tag_upper_bound) {
-      return {fmt::format("tag {} is above MPI_TAG_UB, which is {} here", cached.tag,
-                          mpi::tag_upper_bound),
-              "keep tags at or below MPI_TAG_UB; the standard promises only 32767"};
-    }
-  }
-  const int tag = std::min(stats.cached[0].tag, stats.cached[1].tag);
-  return {tag < 0 ? fmt::format("tag {} is negative", tag) : "the tag is out of range",
-          "use a tag from 0 to MPI_TAG_UB; only a receive may name MPI_ANY_TAG"};
-}
-
-inline Cause bad_rank(const SiteStats& stats, const char* role) {
-  constexpr std::string_view hint = "name a rank of this communicator, or MPI_PROC_NULL for none";
-  for (const ArgumentCache& cached : stats.cached) {
-    const int size = cached.communicator ? cached.communicator->peers().size : 0;
-    if (size > 0 && (cached.peer < 0 || cached.peer >= size) && cached.peer != MPI_PROC_NULL) {
-      return {fmt::format("{} {} is out of range: {} has ranks 0 to {}", role, cached.peer,
-                          cached.communicator->name.data(), size - 1),
-              hint};
-    }
-  }
-  return {fmt::format("the {} is out of range", role), hint};
-}
-
 inline std::string truncation(std::uint64_t room) {
   return fmt::format("the message was truncated: it is longer than the receive buffer{}",
                      room > 0 ? fmt::format(" of {} bytes", room) : "");
@@ -59,9 +28,10 @@ inline std::vector<const Request*> suspects(const Call& call) {
 }
 
 // One fault is one finding: MPI's answer to a misuse is told there.
-inline bool add_to_misuse(const SiteStats& stats, int error_class, bool fatal) {
-  state::Finding* misuse = misuse_in(stats);
+inline bool add_to_misuse(state::Finding* misuse, int error_class, bool fatal) {
   if (!misuse || error_class == MPI_ERR_TRUNCATE) return false;
+  // A program may pass a bad argument on purpose, and handle the error.
+  if (misuse->check == "bad-argument"_check) misuse->severity = Severity::warning;
   if (fatal) misuse->severity = Severity::error;
   if (fatal || misuse->mpi_error[0] == '\0') {
     assign(misuse->mpi_error,
@@ -71,29 +41,29 @@ inline bool add_to_misuse(const SiteStats& stats, int error_class, bool fatal) {
   return true;
 }
 
+inline Diagnostic failure_of(const Site& site, std::string_view cause, int error_class,
+                             bool fatal) {
+  const std::string of_mpi = mpi::describe_error_class(error_class, fatal);
+  return {"mpi-error"_check, &site,
+          fmt::format("{} failed{}: {}", site.called->name, fatal ? ", and MPI ended the job" : "",
+                      cause.empty() ? of_mpi : fmt::format("{} ({})", cause, of_mpi)),
+          "", fatal ? Severity::error : Severity::warning};
+}
+
 inline void diagnose(const Call& call, int error_class, const Request* failed, bool fatal) {
   const SiteStats& stats = call.site_stats();
-  if (add_to_misuse(stats, error_class, fatal)) return;
+  if (add_to_misuse(misuse_in(stats), error_class, fatal)) return;
   const auto requests = failed ? std::vector{failed} : suspects(call);
   const state::Envelope& received =
       requests.size() == 1 ? requests[0]->envelope : stats.last[stats.sends ? 1 : 0];
-  Cause cause;
-  if (error_class == MPI_ERR_TAG) cause = bad_tag(stats);
-  if (error_class == MPI_ERR_RANK) cause = bad_rank(stats, "rank");
-  if (error_class == MPI_ERR_ROOT) cause = bad_rank(stats, "root");
-  if (error_class == MPI_ERR_TRUNCATE) cause.text = truncation(received.bytes);
+  std::string cause;
+  if (error_class == MPI_ERR_TRUNCATE) cause = truncation(received.bytes);
   if (error_class == MPI_ERR_IN_STATUS && !requests.empty()) {
-    cause.text =
-        requests.size() == 1
-            ? "a request failed, most likely because its message was truncated"
-            : "one of these receives failed, most likely because its message was truncated";
+    cause = requests.size() == 1
+                ? "a request failed, most likely because its message was truncated"
+                : "one of these receives failed, most likely because its message was truncated";
   }
-  const std::string of_mpi = mpi::describe_error_class(error_class, fatal);
-  cause.text = cause.text.empty() ? of_mpi : fmt::format("{} ({})", cause.text, of_mpi);
-  Diagnostic diagnostic{"mpi-error"_check, stats.site,
-                        fmt::format("{} failed{}: {}", stats.routine().name,
-                                    fatal ? ", and MPI ended the job" : "", cause.text),
-                        cause.hint, fatal ? Severity::error : Severity::warning};
+  Diagnostic diagnostic = failure_of(stats.where(), cause, error_class, fatal);
   if (requests.size() == 1) {
     record(std::move(diagnostic).about(*requests[0]));
     return;
@@ -110,6 +80,13 @@ struct Subscriber : AtLevel<Level::always> {
     const auto failures = mpi::failed_requests(call, error_class);
     for (const auto& [request, its_class] : failures) diagnose(call, its_class, request, fatal);
     if (failures.empty()) diagnose(call, error_class, nullptr, fatal);
+  }
+
+  // Programs try such calls to see whether they work, so only a fatal failure is a finding.
+  static void on(const event::LocalCallFailed& failure) {
+    const auto [error_class, fatal] = failure;
+    if (add_to_misuse(current_call.misuse, error_class, fatal) || !fatal) return;
+    record(failure_of(current_site(), "", error_class, true));
   }
 
   static void on(const event::RequestUnchanged& unchanged) {

@@ -1,12 +1,38 @@
-// stale-handle: a handle that is not a live request. A token of --check also tells what it was.
+// stale-handle: a handle that was freed, or is not a live request. For a request, only a token of
+// --check tells what it was.
 #pragma once
 
+#include "interpose/mpi/invocation.hpp"
 #include "interpose/mpi/tokens.hpp"
 #include "interpose/track/findings.hpp"
 
 namespace mpireq::checks::stale_handle {
 
+// Returns whether it is stale. `name` is that of the argument.
+inline bool check(mpi::Role role, std::uint64_t handle, const auto& name) {
+  const ObjectHandle* record = mpi::find_handle(role, handle);
+  if (!record || !record->is_stale()) return false;
+  // The Fortran and C++ bindings may make error handlers without the C routines.
+  if (role == mpi::Role::errhandler && !images_of(Owner::binding).empty()) return false;
+  Diagnostic diagnostic{
+      "stale-handle"_check, &current_site(),
+      fmt::format("{} was given {}, {} that was already {}", current_call.routine->name, name(),
+                  mpi::a_noun(role), role == mpi::Role::message ? "received" : "freed"),
+      "a free sets only the variable that it was given to null; free it after the last use of any "
+      "copy"};
+  if (record->made_by) diagnostic.related.push_back({"created", record->made_by});
+  if (record->freed_by) diagnostic.related.push_back({"freed", record->freed_by});
+  record_misuse(diagnostic);
+  return true;
+}
+
 struct Subscriber : AtLevel<Level::always> {
+  static void on(const event::Calling& calling) {
+    calling.call.each_handle([](const mpi::GivenHandle& given) {
+      check(given.role, given.handle, [&] { return given.name(); });
+    });
+  }
+
   static void on(const event::UnknownHandle& unknown) {
     const auto& [by, handle, position] = unknown;
     const auto where = position < 0 ? "" : fmt::format(", at index {},", position);

@@ -20,18 +20,21 @@ namespace mpireq::front {
 namespace {
 
 constexpr const char* names[] = {
-#define ROUTINE(name, essential) "P" #name,
+#define ROUTINE(name, need) "P" #name,
 #include "exported_routines.inc"
 #undef ROUTINE
 };
 constexpr std::size_t count = std::size(names);
 
-// These come first. Only a call to one of them opens a back end.
-constexpr std::size_t essential_count = 0
-#define ROUTINE(name, essential) +(essential)
+// The routines are in falling order of their need for a back end. The essential ones choose it.
+// Only those that may be called at any time do not open it.
+constexpr std::uint8_t needs[] = {
+#define ROUTINE(name, need) need,
 #include "exported_routines.inc"
 #undef ROUTINE
-    ;
+};
+constexpr std::size_t essential_count = std::ranges::count(needs, 2);
+constexpr std::size_t opening_count = count - std::ranges::count(needs, 0);
 
 }  // namespace
 
@@ -104,7 +107,7 @@ void bind_all() {
       if (!found) found = dlsym(mpi.library, name_of(routine, name));
       if (!found) break;
       next[routine][name] = found;
-      if (routine >= essential_count) mpireq_jumps[routine][name] = found;
+      if (routine >= opening_count) mpireq_jumps[routine][name] = found;
     }
   }
   open_back_end();
@@ -136,7 +139,7 @@ int answer_no(int* flag) { return *flag = 0; }
 extern "C" [[gnu::used]] void* mpireq_resolve(std::atomic<void*>* jump) {
   const std::size_t position = jump - &mpireq_jumps[0][0];
   const std::size_t routine = position / 2;
-  look_for_mpi(routine < essential_count);
+  look_for_mpi(routine < opening_count);
   if (*jump != reinterpret_cast<void*>(&mpireq_first_call)) return *jump;
 
   const char* name = name_of(routine, position % 2);

@@ -30,7 +30,7 @@ struct BackEnd {
   int (*query)(std::uint64_t handle, int how, mpireq_info* info);
   void (*after_dlclose)();
   void (*before_longjmp)();
-  // The first of an essential routine, through a jump that the back end has left alone.
+  // The first of a routine that needs MPI, through a jump that the back end has left alone.
   void (*before_unwrapped_call)(std::size_t routine, const char* name);
 };
 

@@ -13,7 +13,8 @@ namespace mpireq::mpi {
 
 // When the parameters of one direction are significant, as spec/table.py explains. Bits.
 namespace when {
-inline constexpr std::uint8_t root = 1, member = 2, not_first = 4, not_in_place = 8, not_no_op = 16;
+inline constexpr std::uint8_t root = 1, member = 2, not_first = 4, not_in_place = 8, not_no_op = 16,
+                              leader = 32;
 }
 
 // Where it is not significant it may hold anything.

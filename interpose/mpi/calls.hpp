@@ -3,12 +3,10 @@
 
 #include <concepts>
 
-#include "interpose/mpi/library.hpp"
-#include "interpose/track/routine.hpp"
+#include "interpose/mpi/invocation.hpp"
 
 namespace mpireq::mpi {
 
-using track::Routine;
 using Ranges = int (*)[3];
 
 // One that this MPI lacks is only declared, so a subscriber names it through one_of.

@@ -1,6 +1,6 @@
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/handlers.hpp"
-#include "interpose/mpi/objects.hpp"
+#include "interpose/mpi/subscribers.hpp"
 
 namespace mpireq::mpi {
 namespace {
@@ -69,6 +69,7 @@ int collective(const Routine& routine, Caller caller, const Collective& argument
     if (routine.persistent()) envelope.tag = state::absent;
     if (arguments.root >= 0) envelope.peer = *arguments.root;
     scope.stats.cached[0].peer = arguments.root.value_or(0);
+    publish(event::Entering<Collective>{scope.stats, arguments});
     if (communicator) measure(own_share(routine.action, arguments, *communicator), envelope);
   };
   return intercept(routine, caller, arguments, forward, before,

@@ -5,8 +5,8 @@
 
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/handlers.hpp"
-#include "interpose/mpi/recorders.hpp"
 #include "interpose/mpi/shared_handles.hpp"
+#include "interpose/mpi/subscribers.hpp"
 #include "interpose/mpi/world.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
@@ -159,12 +159,13 @@ Communicator* describe_object(Scope& scope, Object object, std::uint64_t handle)
 }
 
 int derive(const Routine& routine, Caller caller, const Derivation& arguments, Forward forward) {
-  if (!track::header && !start_within_init()) return forward();
+  if (current_routing != Routed::everything && !start_within_init()) return forward();
   const Communicator* parent = nullptr;
   int sequence = 0;
   const auto before = [&](Scope& scope) {
     parent = describe_object(scope, Object::communicator, handle_bits(arguments.communicator));
     sequence = scope.stats.last[0].tag;
+    publish(event::Entering<Derivation>{scope.stats, arguments});
   };
   return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     if (scope.stats.counted) register_derived(scope, arguments, parent, sequence);

@@ -38,10 +38,4 @@ TypeEnvelope envelope_of(MPI_Datatype valid) {
   return {combiner, sizes[0], sizes[1], 0, sizes[2]};
 }
 
-void reference_datatype(MPI_Datatype handle) {
-  if (!predefined_name(handle).empty()) return;
-  if (track::DatatypeHandle* known = record_of(handle)) ++known->further_references;
-  learn_datatype(handle);
-}
-
 }  // namespace mpireq::mpi

@@ -47,6 +47,7 @@ void call_unwound(track::Call& call, const MPI_Request* handles) {
 }
 
 void before_longjmp() {
+  track::current_call = {};
   withdraw_abort();
   track::Call* call = track::this_thread_state ? track::this_thread_state->first_call : nullptr;
   for (; call && call->busy != 0; call = call->next()) {
@@ -76,7 +77,11 @@ void call_is_fatal(int error_class) {
   track::header->end_forced =
       may_follow_a_death(failures.empty() ? error_class : failures.front().error_class);
   track::header->end = state::End::mpi_error;
-  if (call) publish(event::CallFailed{*call, error_class, true});
+  if (call) {
+    publish(event::CallFailed{*call, error_class, true});
+  } else if (track::current_call.routine) {
+    publish(event::LocalCallFailed{error_class, true});
+  }
   track::save_state_now();
   track::say_unsaved_findings();
 }

@@ -23,6 +23,9 @@ Handler<Lifecycle> initialize, finalize, abort_job;
 // tracking at the first, and returns whether it did.
 bool start_within_init();
 
+// Runs work() with a state to record in, although MPI is not initialised, and saves that state.
+void with_state(runtime::FunctionRef<void> work);
+
 // Answers the queries of <mpireq/mpireq.h>.
 int query(std::uint64_t handle, int how, mpireq_info* info);
 

@@ -44,10 +44,14 @@ track::CallContext guarded_context(const Routine& routine, From from) {
   return context;
 }
 
-// Under --check, the routines that take requests come here even while nothing is tracked.
+// Calls come here while MPI is closed, and under --check those that take requests at any time.
 [[gnu::noinline, gnu::flatten]] inline track::CallContext enter(const Routine& routine,
                                                                 Caller caller) {
-  if (routine.is(trait::takes_requests) && current_routing != Routed::everything) return {};
+  const Routed routing = current_routing;
+  if (routine.is(trait::takes_requests) ? routing != Routed::everything
+                                        : routing == Routed::closed) {
+    return {};
+  }
   return guarded_context(routine, caller);
 }
 

@@ -31,6 +31,7 @@ using track::header;
 
 const front::Front* loaded_by = nullptr;
 std::mutex mutex;  // threads may open and close sessions at once
+bool has_started = false;
 bool reported = false;
 bool exiting = false;
 
@@ -59,7 +60,20 @@ track::Identity ask_identity(bool by_session) {
   return identity;
 }
 
-void open_state(bool by_session) {
+// Before MPI can be asked.
+track::Identity identity_from_launcher() {
+  const auto first_of = [](std::initializer_list<const char*> names, int otherwise) {
+    for (const char* name : names) {
+      if (const char* value = std::getenv(name)) return std::atoi(value);
+    }
+    return otherwise;
+  };
+  const int rank = first_of({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"}, 0);
+  const int size = first_of({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}, 1);
+  return {.rank = rank, .size = std::max(size, rank + 1), .mpi = loaded_by->library_version};
+}
+
+void open_state(const track::Identity& identity) {
   for (const std::string& complaint : runtime::options().complaints) {
     runtime::say_once_per_host(complaint, complaint);
   }
@@ -68,7 +82,14 @@ void open_state(bool by_session) {
     track::this_thread_state = nullptr;
     route(Routed::nothing);
   });
-  track::open_rank(ask_identity(by_session));
+  track::open_rank(identity);
+}
+
+void prepare_tracking(const track::Identity& identity) {
+  if (!header) open_state(identity);
+  header->rank = identity.rank;
+  header->size = identity.size;
+  header->thread_level = identity.thread_level;
   if (track::checking || program_asks_for_details()) identity_wanted = true;
   mark_unseen_calls(*loaded_by);
   learn_error_classes();
@@ -88,7 +109,11 @@ void start_tracking(Start& start) {
   // A session may follow MPI_Finalize.
   if (header && !was_open) header->finalizing = 0;
   if (std::exchange(reported, false)) track::withdraw_report();
-  if (!header) open_state(session != nullptr);
+  if (!std::exchange(has_started, true)) {
+    prepare_tracking(ask_identity(session != nullptr));
+  } else if (!was_open) {
+    track::misses_handles = true;  // some routines may be called between two sessions
+  }
   if (session) header->thread_level = 3;
   if (!session) register_predefined_communicators();
   if (was_open) return;
@@ -115,6 +140,7 @@ void report() {
   guarded([] {
     mark_unseen_calls(*loaded_by);
     track::drop_displaced_requests();
+    publish(event::Finalized{});
   });
   track::write_final_report();
 }
@@ -124,7 +150,7 @@ void stop_tracking(bool for_good, std::uint64_t shutdown_ticks) {
   const runtime::ErrnoAndCancelGuard guard;
   const std::lock_guard lock(mutex);
   if (world_is_open() || reported) return;
-  route(Routed::lifecycle);
+  route(Routed::closed);
   track::stop_watchdog();
   track::leave_out_of_times(shutdown_ticks);
   track::update_times();
@@ -142,6 +168,7 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
 [[gnu::destructor]] void at_exit() {
   exiting = true;
   if (!header || header->pid != getpid() || reported) return;
+  if (!has_started) header->end = End::finalized;  // as it has nothing to finalize
   if (header->end == End::finalized) return guarded(report);
   // A later destructor may yet call MPI_Finalize, or close the last session.
   if (header->end == End::running) {
@@ -159,6 +186,18 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
 
 }  // namespace
 
+void with_state(runtime::FunctionRef<void> work) {
+  const runtime::ErrnoAndCancelGuard guard;
+  const std::lock_guard lock(mutex);
+  if (!header) open_state(identity_from_launcher());
+  const End end = header->end;
+  const bool was_reported = std::exchange(reported, false);
+  if (was_reported) track::withdraw_report();
+  header->end = end;
+  work();
+  was_reported ? report() : track::update_state_files(false);
+}
+
 bool start_within_init() {
   int initialized = 0;
   if (current_start) direct.Initialized(&initialized);
@@ -169,14 +208,19 @@ bool start_within_init() {
 int initialize(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
   Start start{routine, caller, arguments.session_variable};
   const bool tool_beneath = real.Init != direct.Init || real.Init_thread != direct.Init_thread;
-  const bool listens = tool_beneath && !header && !arguments.session_variable;
-  if (listens) {
-    current_start = &start;
-    route(Routed::communicators);
-  }
+  const bool listens = tool_beneath && !has_started && !arguments.session_variable;
+  const auto route_unless_open = [](Routed routed) {
+    const std::lock_guard lock(mutex);
+    if (!world_is_open()) route(routed);
+  };
+  if (listens) current_start = &start;
+  route_unless_open(listens ? Routed::communicators : Routed::lifecycle);
   const int result = forward();
   current_start = nullptr;
-  if (result != MPI_SUCCESS) return result;
+  if (result != MPI_SUCCESS) {
+    route_unless_open(Routed::closed);
+    return result;
+  }
   guarded([&] {
     start_tracking(start);
     const runtime::ErrnoAndCancelGuard guard;
@@ -186,7 +230,7 @@ int initialize(const Routine& routine, Caller caller, const Lifecycle& arguments
 }
 
 int finalize(const Routine& routine, Caller caller, const Lifecycle& arguments, Forward forward) {
-  if (!header || reported) return forward();
+  if (!has_started || reported) return forward();
   before_call_that_ends_mpi(caller);
   // Attribute destructors may still make requests within the call, so the report comes after it.
   const Session session = arguments.session_variable ? *arguments.session_variable : Session{};
@@ -254,7 +298,7 @@ extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back
   } catch (const std::exception&) {
     return nullptr;
   }
-  route(Routed::lifecycle);
+  route(Routed::closed);
   return &back_end;
 }
 

@@ -13,7 +13,7 @@ using Transfer = MessageRecorder::Transfer;
 
 // A message that a matched probe has taken, and whose datatype only its receive will tell.
 struct ProbedMessage : track::HandleRecord {
-  static constexpr auto own_kind = track::HandleKind::message;
+  static constexpr auto own_kind = track::HandleKind::probed_message;
   MessageLog::Channel* channel = nullptr;
   state::Batch* placeholder = nullptr;  // null once it has been received
   track::PostingOrder posted;

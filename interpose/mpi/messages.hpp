@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "interpose/mpi/creation.hpp"
+#include "interpose/mpi/invocation.hpp"
 #include "interpose/mpi/objects.hpp"
 
 namespace mpireq::mpi {
@@ -21,7 +22,13 @@ inline bool knows_handles(const track::ArgumentCache& cached, const Part& part,
 
 inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
                             const Message& arguments) {
-  return knows_handles(context.stats->cached[0], arguments.first(routine), arguments.communicator);
+  const track::ArgumentCache& cached = context.stats->cached[0];
+  const Part& part = arguments.first(routine);
+  // A new count, tag or buffer that the checks might object to takes the slow path once.
+  return knows_handles(cached, part, arguments.communicator) &&
+         likely(part.count == cached.count || (part.count >= 0 && cached.count > 0)) &&
+         likely(part.tag == cached.tag || tag_class(part.tag) == 0) &&
+         likely(part.buffer == cached.buffer || part.buffer);
 }
 
 // Records one direction's arguments in the site's stats. Returns whether they repeat the last.

@@ -9,8 +9,6 @@ namespace mpireq::mpi {
 // After MPI_Init: MPI_COMM_WORLD, MPI_COMM_SELF and the parent.
 void register_predefined_communicators();
 
-inline int tag_upper_bound = 0;  // 0 if not known
-
 // Records the object that a call is on, and for a collective its place in the object's order.
 track::Communicator* describe_object(Scope& scope, state::Object object, std::uint64_t handle);
 
@@ -26,7 +24,6 @@ track::DatatypeHandle* record_of(MPI_Datatype handle);
 const state::Datatype* datatype_of(MPI_Datatype handle);
 
 track::DatatypeHandle& learn_datatype(MPI_Datatype valid);
-void reference_datatype(MPI_Datatype valid);
 
 // What MPI_Type_get_envelope tells.
 struct TypeEnvelope {

@@ -14,21 +14,28 @@ struct ObjectRecorder : AtLevel<Level::always> {
   static void on(const event::After<calls::Comm_set_name>& call);
   static void on(const event::After<calls::Win_set_name>& call);
   static void on(const event::After<calls::Type_set_name>& call) { learn_datatype(call.datatype); }
-  static void on(const event::After<calls::Type_commit>& call) { learn_datatype(*call.datatype); }
-  static void on(const event::After<calls::Type_dup>& call) { learn_datatype(*call.newtype); }
+  static void on(const event::After<calls::Type_commit>& call) {
+    learn_datatype(*call.datatype).uncommitted = false;
+  }
+  static void on(const event::After<calls::Type_dup>& call) {
+    const track::DatatypeHandle* old =
+        track::handle_registry.find<track::DatatypeHandle>(handle_bits(call.oldtype));
+    learn_datatype(*call.newtype).uncommitted = old && old->uncommitted;
+  }
+  static void on(const event::After<calls::File_get_view>& call) {
+    for (const MPI_Datatype* type : {call.etype, call.filetype}) learn_datatype(*type);
+  }
+  template <one_of<calls::Type_get_contents, calls::Type_get_contents_c> Call>
+  static void on(const event::After<Call>& call) {
+    std::for_each_n(call.array_of_datatypes, envelope_of(call.datatype).types, [](auto type) {
+      handle_made(Role::datatype, handle_bits(type), Call::routine);
+      learn_datatype(type);
+    });
+  }
 
   // Before the call: afterwards another thread may have the same handle for a new type.
   static void on(const event::Before<calls::Type_free>& call) {
     if (call.datatype) track::release_datatype(handle_bits(*call.datatype));
-  }
-
-  // These may return a handle that the program holds already, with one more reference.
-  static void on(const event::After<calls::File_get_view>& call) {
-    for (const MPI_Datatype* type : {call.etype, call.filetype}) reference_datatype(*type);
-  }
-  template <one_of<calls::Type_get_contents, calls::Type_get_contents_c> Call>
-  static void on(const event::After<Call>& call) {
-    std::for_each_n(call.array_of_datatypes, envelope_of(call.datatype).types, reference_datatype);
   }
 };
 

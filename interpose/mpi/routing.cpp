@@ -14,6 +14,7 @@
 #include "interpose/runtime/never_destroyed.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/callers.hpp"
+#include "interpose/track/objects.hpp"
 #include "interpose/track/rank.hpp"
 
 namespace mpireq::mpi {
@@ -46,6 +47,14 @@ Routed first_stage_of(const Routine& routine) {
   if (track::checking && routine.is(trait::takes_requests)) return Routed::nothing;
   if (routine.is(trait::lifecycle)) return Routed::lifecycle;
   return routine.action >= Action::copy ? Routed::communicators : Routed::everything;
+}
+
+bool is_wanted(const Binding& binding, Routed routed) {
+  const Routine& routine = *binding.routine;
+  const bool needs_mpi = !routine.is(trait::anytime) && (!routine.is(trait::reads_clock) ||
+                                                         runtime::mpi_behaviour.clock_needs_init);
+  if (routed == Routed::closed && needs_mpi) return true;
+  return binding.has_work && routed >= first_stage_of(routine);
 }
 
 // By either name, and by any file but MPI's own.
@@ -117,6 +126,9 @@ void before_unwrapped_call(std::size_t number, const char* name) {
   guarded([&] {
     // By its profiling name, after another tool that we go before.
     const bool has_wrapper = std::ranges::count(bindings, &routine, &Binding::routine) != 0;
+    const auto binding = std::ranges::find(bindings, &routine, &Binding::routine);
+    if (!has_wrapper || binding->changes_handles) track::misses_handles = true;
+    if (!routine.is(trait::essential)) return;
     const auto text =
         has_wrapper
             ? fmt::format("{} was called past mpireq, to make room for another tool", name)
@@ -132,11 +144,13 @@ void before_unwrapped_call(std::size_t number, const char* name) {
 
 void route(Routed routed) {
   current_routing = routed = track::gave_up ? std::min(routed, Routed::lifecycle) : routed;
+  track::handles_changed();  // so that every call is checked anew
   for (const auto& [jump, binding, past] : routes) {
-    void* wrapper = track::checking ? binding->general : binding->at_default_level;
+    void* wrapper = track::checking || sees_every_call || routed == Routed::closed
+                        ? binding->general
+                        : binding->at_default_level;
     // Release: a thread that jumps to a wrapper sees the state that it needs.
-    jump->store(routed >= first_stage_of(*binding->routine) ? wrapper : past,
-                std::memory_order_release);
+    jump->store(is_wanted(*binding, routed) ? wrapper : past, std::memory_order_release);
   }
 }
 

@@ -9,14 +9,20 @@
 
 namespace mpireq::mpi {
 
-// Each includes those before it. The third is for another tool's calls within MPI_Init.
-enum class Routed : std::uint8_t { nothing, lifecycle, communicators, everything };
+// Each includes those before it, except for `closed`. That adds the routines that need MPI, while
+// it is not initialised. `communicators` is for another tool's calls within MPI_Init.
+enum class Routed : std::uint8_t { nothing, lifecycle, closed, communicators, everything };
 
 inline constinit Relaxed<Routed> current_routing;
+
+// The checks must see every call, so no routine takes its fast path.
+inline constinit Relaxed<bool> sees_every_call;
 
 // All null for a routine that needs no wrapper.
 struct Binding {
   const track::Routine* routine = nullptr;
+  bool changes_handles = false;  // other than requests
+  bool has_work = false;         // while MPI is initialised
   void** real = nullptr;
   void *general = nullptr, *at_default_level = nullptr;  // its wrappers
 };

@@ -1,16 +1,10 @@
 #include "interpose/mpi/type_contents.hpp"
 
 namespace mpireq::mpi {
-namespace {
-
-bool makes_basic(int combiner) {
+bool TypeContents::makes_basic(int combiner) {
   return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
          combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
-
-}  // namespace
-
-bool TypeContents::is_basic() const { return makes_basic(combiner); }
 
 TypeContents::TypeContents(MPI_Datatype type) {
   using Large = int(MPI_Datatype, MPI_Count, MPI_Count, MPI_Count, MPI_Count, int*, MPI_Aint*,

@@ -14,7 +14,8 @@ struct TypeContents {
   TypeContents(const TypeContents&) = delete;
   TypeContents& operator=(const TypeContents&) = delete;
 
-  bool is_basic() const;
+  static bool makes_basic(int combiner);
+  bool is_basic() const { return makes_basic(combiner); }
 
   int combiner = MPI_COMBINER_NAMED;
   std::vector<std::int64_t> numbers;  // in the order of that call's parameters

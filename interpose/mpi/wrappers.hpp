@@ -24,16 +24,53 @@ inline int keeping_frame(int result) {
 }
 
 template <class Call>
+void check_call(const Call& call, OutermostCall& outermost) {
+  std::uint64_t key = 0;
+  if constexpr (requires { call.class_of(); }) {
+    key = call_key(Call::routine, call.class_of());
+    if (is_known_correct(key, call.highest_rank())) key = known_correct;
+  }
+  if (unlikely(key != known_correct)) {
+    const auto words = call.words();
+    outermost.check({Call::routine, Call::parameters, words.data()}, key);
+  }
+  if constexpr (is_subscribed<event::Checking<Call>>) {
+    if (may_check()) guarded([&] { publish(event::Checking<Call>{call}); });
+  }
+}
+
+template <class Call>
 auto with_subscribers(const Call& call, Caller caller, auto run) {
+  OutermostCall outermost(Call::routine, caller);
+  if (outermost) check_call(call, outermost);
+  const bool open = current_routing > Routed::closed;
   if constexpr (is_subscribed<event::Before<Call>>) {
-    guarded([&] { publish(event::Before<Call>{call, caller}); });
+    if (open) guarded([&] { publish(event::Before<Call>{call, caller}); });
+  }
+  std::uint64_t given = 0;
+  if constexpr (Call::changes_handles) {
+    given = handle_in_and_out({Call::routine, Call::parameters, call.words().data()});
   }
   const auto result = run();
+  if constexpr (std::same_as<decltype(run()), int> && !Call::routine.is(trait::unchecked)) {
+    if (unlikely(result != MPI_SUCCESS) && outermost) outermost.failed(result);
+  }
+  if constexpr (Call::changes_handles) {
+    if (result == MPI_SUCCESS) {
+      handles_returned({Call::routine, Call::parameters, call.words().data()}, given);
+    }
+  }
   if constexpr (is_subscribed<event::After<Call>>) {
-    if (result == MPI_SUCCESS) guarded([&] { publish(event::After<Call>{call, caller}); });
+    if (result == MPI_SUCCESS && open) guarded([&] { publish(event::After<Call>{call, caller}); });
   }
   return result;
 }
+
+template <class Call>
+inline constexpr bool has_work =
+    !Call::routine.is(trait::local) || !Call::routine.is(trait::unchecked) ||
+    Call::changes_handles || is_subscribed<event::Before<Call>> ||
+    is_subscribed<event::After<Call>>;
 
 template <class Call, class... Parameters>
 auto wrap_local(Parameters... values) {
@@ -43,8 +80,12 @@ auto wrap_local(Parameters... values) {
 
 template <class Call>
 Binding bind(auto* general, auto* at_default_level) {
-  return {&Call::routine, reinterpret_cast<void**>(&(real.*Call::entry)),
-          reinterpret_cast<void*>(general), reinterpret_cast<void*>(at_default_level)};
+  return {&Call::routine,
+          Call::changes_handles,
+          has_work<Call>,
+          reinterpret_cast<void**>(&(real.*Call::entry)),
+          reinterpret_cast<void*>(general),
+          reinterpret_cast<void*>(at_default_level)};
 }
 
 // Only for their types. MPI_Pcontrol is variadic.
@@ -57,10 +98,10 @@ auto* local_wrapper(Result (*)(int, ...)) {
   return &wrap_local<Call, int>;
 }
 
-// A routine with no handler. Unless it has a subscriber, its jump leads straight to MPI.
+// A routine with no handler. Unless there is work for it, its jump leads straight to MPI.
 template <class Call>
 Binding bind() {
-  if constexpr (is_subscribed<event::Before<Call>> || is_subscribed<event::After<Call>>) {
+  if constexpr (has_work<Call> || !Call::routine.is(trait::anytime)) {
     auto* wrapper = local_wrapper<Call>(real.*Call::entry);
     return bind<Call>(wrapper, wrapper);
   }

@@ -26,6 +26,8 @@ struct MpiBehaviour {
   bool prints_fatal_errors = false;
   // It ends the job if it is asked about an error class that it does not have yet.
   bool refuses_new_error_classes = false;
+  // It may end the job if MPI_Wtime or MPI_Wtick is called while it is not initialised.
+  bool clock_needs_init = false;
   // Its Fortran bindings may write into a collective's request the arrays to release with it.
   bool bindings_attach_arrays = true;
 };
@@ -36,6 +38,7 @@ inline constexpr MpiBehaviour mpich{.has_large_requests = true,
                                     .stops_at_failed_request = true,
                                     .deletes_world_attributes_early = true,
                                     .prints_fatal_errors = true,
+                                    .clock_needs_init = true,
                                     .bindings_attach_arrays = false};
 inline constexpr MpiBehaviour open_mpi{.shares_one_value = true,
                                        .most_stand_ins = INT64_MAX,

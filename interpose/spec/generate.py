@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Dict, Iterable, List
 
 import header
+import parameters
 import table
 from table import Routine
 
@@ -35,10 +36,12 @@ def row(number: int, routine: Routine) -> str:
 
 
 def call_struct(number: int, routine: Routine, types: List[str]) -> str:
-    fields = "".join(f" {c_type} {each.name};" for each, c_type in zip(routine.parameters, types))
+    fields = "".join(f" std::decay_t<{c_type}> {each.name};"
+                     for each, c_type in zip(routine.parameters, types))
     return (f"struct {member(routine.name)} {{{fields}\n"
             f"  static constexpr const Routine& routine = format::routines[{number}];\n"
-            f"  static constexpr auto entry = &Library::{member(routine.name)};\n}};")
+            f"  static constexpr auto entry = &Library::{member(routine.name)};\n"
+            f"{parameters.members(routine, types)}}};")
 
 
 def wrappers(routine: Routine, types: List[str]) -> str:
@@ -81,7 +84,7 @@ def wrappers(routine: Routine, types: List[str]) -> str:
       !context.spares_timing(Call::routine)) [[unlikely]] {{
     return keeping_frame(slow_{name}({passed}, {{caller, context.stats}}));
   }}
-{handled("caller", "context")}
+  return {routine.handler}(Call::routine, context, event, forward);
 }}
 """
 
@@ -124,7 +127,7 @@ asm(".pushsection .note.mpireq.wrapped, \\"a\\", %note; .balign 4; .long 7, 2f -
 
 namespace mpireq::mpi {{
 namespace {{
-static_assert({len(marks)} <= track::StackMemory::most_routines);
+static_assert({len(TABLE)} <= track::StackMemory::most_routines);
 {"".join(wrappers(routine, mpi.routines[routine.name]) for routine in present if routine.event)}
 const Binding table[] = {{
 {lines(map(binding, present))}}};
@@ -143,7 +146,7 @@ def main(arguments: List[str]) -> None:
     files = back_end(header.read(arguments[2:])) if arguments[0] == "back-end" else {
         "routine_table.inc": lines(row(*numbered) for numbered in enumerate(TABLE)),
         "exported_routines.inc": lines(
-            f"ROUTINE({routine.name}, {int('essential' in routine.traits)})" for routine in TABLE)}
+            f"ROUTINE({routine.name}, {routine.need})" for routine in TABLE)}
     for name, text in files.items():
         path = Path(arguments[1], name)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -26,6 +26,7 @@ ROLES = {
     "pointer": r".*\*",  # that MPI only keeps or passes on; it may be null
     "other": r"MPI(X|_T)_\w+",  # a handle of an extension
 }
+HANDLES = "communicator window file datatype group op info errhandler session message".split()
 # A parameter with one of these roles is a result if the routine only writes it.
 PLAIN_DATA = set("count destination source root rank tag number counts displacements ranks numbers "
                  "string pointer".split())
@@ -54,6 +55,7 @@ class Parameter:
     role: str
     members: Tuple[str, ...]  # of the event, which it fills where the event has them
     when: Tuple[str, ...]
+    first: bool = False  # of those that its condition covers
 
     def fits(self, c_type: str) -> bool:
         by_address = r"\*?" if self.direction else ""
@@ -72,11 +74,16 @@ class Routine:
     creates: str  # the kind of request
     action: str
 
+    @property
+    def need(self) -> int:
+        """Of a back end: 2 if the record depends on it, 1 if only checks do, else 0."""
+        return 2 if "essential" in self.traits else int("anytime" not in self.traits)
+
 
 Vocabulary = Dict[str, Tuple[str, Tuple[str, ...]]]  # a name's role and members
 
 
-def parameter(word: str, when: str, roles: Vocabulary) -> Parameter:
+def parameter(word: str, when: str, roles: Vocabulary, first: bool = False) -> Parameter:
     direction = word[0] if word[0] in ">~" else ""
     name, _, like = word[len(direction):].partition(":")
     like = like or name
@@ -85,7 +92,7 @@ def parameter(word: str, when: str, roles: Vocabulary) -> Parameter:
         raise ValueError(f"the parameter {word} has no role, or an unknown condition")
     role = "result" if direction == ">" and (not known or known[0] in PLAIN_DATA) else known[0]
     members = roles.get(direction + like, ("", ()))[1]
-    return Parameter(name, direction, role, members, tuple(filter(None, when.split(","))))
+    return Parameter(name, direction, role, members, tuple(filter(None, when.split(","))), first)
 
 
 def forms_of(routine: Routine, roles: Vocabulary) -> Iterator[Routine]:
@@ -109,13 +116,13 @@ def forms_of(routine: Routine, roles: Vocabulary) -> Iterator[Routine]:
 
 def routines_in(row: str, section: List[str], roles: Vocabulary) -> Iterator[Routine]:
     names, listed, attributes = re.split(r"[()]", row)
-    parameters = tuple(parameter(word, when, roles)
+    parameters = tuple(parameter(word, when, roles, position == 0)
                        for group, when, alone in re.findall(r"\[(.*?)\](\S+)|(\S+)", listed)
-                       for word in (group or alone).split())
+                       for position, word in enumerate((group or alone).split()))
     values = dict(word.split("=") for word in attributes.split() if "=" in word)
     event, handler = section if len(section) == 2 else ("", "")
     used = {each.role for each in parameters}
-    implied = {"essential": bool(event), "takes_requests": event == "Requests",
+    implied = {"essential": bool(event), "local": not event, "takes_requests": event == "Requests",
                "reduces": "op" in used, "has_arrays": "counts" in used}
     traits = frozenset([*(word for word in attributes.split() if "=" not in word),
                         *filter(implied.get, implied)])
@@ -130,7 +137,7 @@ def routines_in(row: str, section: List[str], roles: Vocabulary) -> Iterator[Rou
 
 
 def read() -> List[Routine]:
-    """The essential ones come first."""
+    """The essential ones come first, and those that may be called at any time last."""
     text = re.sub(r"#.*", "", Path(__file__).with_name("routines.txt").read_text())
     roles: Vocabulary = {}
     routines: List[Routine] = []
@@ -145,7 +152,7 @@ def read() -> List[Routine]:
             roles.update(dict.fromkeys(names, (role, tuple(filter(None, both_sides.split(","))))))
         else:
             routines += routines_in(row + shared, section, roles)
-    return sorted(routines, key=lambda routine: "essential" not in routine.traits)
+    return sorted(routines, key=lambda routine: -routine.need)
 
 
 def misfits(routine: Routine, types: List[str]) -> List[str]:

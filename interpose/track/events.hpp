@@ -30,6 +30,10 @@ namespace track {
 struct Use;
 }
 
+namespace mpi {
+struct Invocation;
+}
+
 namespace event {
 
 using track::Call;
@@ -53,10 +57,23 @@ struct Crashed {
 template <class Routine> struct Before : Routine { track::Caller caller; };
 template <class Routine> struct After : Routine { track::Caller caller; };  // it has succeeded
 
+// For checks: the program's outermost call, with no misuse so far. `Calling` does not come for a call
+// whose arguments are like those of one that was found correct.
+struct Calling { mpi::Invocation& call; };
+template <class Routine> struct Checking : Routine {};
+struct CalledWithoutMpi { mpi::Invocation& call; };
+struct ReturnedWithoutMpi {};
+struct LocalCallFailed { int error_class; bool fatal; };
+
+// At every level, for a routine with a handler, once its site is known. `Arguments` is one of
+// mpi/arguments.hpp. It may be a callback's or MPI's own call, or have a misuse: see may_check().
+template <class Arguments> struct Entering { SiteStats& by; const Arguments& arguments; };
+
 // The rank. `callers` are those of exit(), and none after a return from main.
 struct MpiStarted { const track::Routine& routine; track::Caller caller; };
 struct ExitedEarly { std::span<const state::Frame> callers; bool by_session; };
 struct CrashSurvived {};  // a handler has jumped out of abort()
+struct Finalized {};  // before each writing of the final report
 struct NewPeak { std::uint64_t live; };
 struct Stalled { const SiteStats& by; bool polling; };  // on the watchdog's thread
 struct CallFailed { const Call& call; int error_class; bool fatal; };

@@ -89,8 +89,18 @@ state::Finding* record(const Diagnostic& diagnostic) {
   return &finding;
 }
 
+const Site& current_site() {
+  ThreadState& thread = current_thread_state();
+  const auto [routine, caller, misuse] = current_call;
+  const SiteStats* stats = thread.stacks.recent(*routine, caller);
+  return (stats ? *stats : thread.find_stats(*routine, caller)).where();
+}
+
 void record_misuse(const Diagnostic& diagnostic) {
   auto* finding = static_cast<Finding*>(record(diagnostic));
+  if (finding && current_call.routine == static_cast<const Site*>(finding->site)->called) {
+    current_call.misuse = finding;
+  }
   if (!finding || !this_thread_state) return;
   // Most events come before the call is counted.
   const Call* call = this_thread_state->innermost_call();

@@ -43,6 +43,17 @@ struct Diagnostic {
 // it, or null if MPI itself is the caller or the rank has reached its limit of findings.
 state::Finding* record(const Diagnostic& diagnostic);
 
+// The program's outermost call in this thread, unless that has taken a fast path.
+struct CurrentCall {
+  const Routine* routine = nullptr;
+  Caller caller{};
+  state::Finding* misuse = nullptr;
+};
+inline constinit thread_local CurrentCall current_call;
+
+// Its site, which takes a look at the stack.
+const Site& current_site();
+
 // For a fault that MPI may then refuse the call over. That is told within this finding.
 void record_misuse(const Diagnostic& diagnostic);
 

@@ -9,7 +9,20 @@
 namespace mpireq::track {
 
 // The first three are in the order of state::Object.
-enum class HandleKind : std::uint8_t { communicator, window, file, datatype, message, token };
+enum class HandleKind : std::uint8_t {
+  communicator,
+  window,
+  file,
+  datatype,
+  group,
+  op,
+  info,
+  errhandler,
+  session,
+  message,
+  probed_message,
+  token
+};
 
 // One for each kind and value, for ever, since MPI recycles values. Each kind has a type of its
 // own.

@@ -15,7 +15,7 @@ struct Occurrences : Interned {
   std::atomic<std::uint64_t> count;
 };
 
-struct CommunicatorHandle : HandleRecord {
+struct CommunicatorHandle : ObjectHandle {
   std::atomic<Communicator*> object;
 };
 
@@ -39,8 +39,6 @@ std::atomic<std::size_t> freed_count;
 std::atomic<Communicator*>& object_of(std::uint64_t handle, state::Object object) {
   return handle_registry.at<CommunicatorHandle>(handle, static_cast<HandleKind>(object)).object;
 }
-
-void handles_changed() { object_generation.atomic().fetch_add(1); }
 
 void describe(DatatypeHandle& record, const state::Datatype* description) {
   record.description = description;
@@ -146,11 +144,13 @@ DatatypeHandle& register_datatype(std::uint64_t handle, std::string_view name, s
 
 void release_datatype(std::uint64_t handle) {
   auto* record = handle_registry.find<DatatypeHandle>(handle);
-  if (!record) return;
-  for (std::int64_t count = record->further_references; count > 0;) {
-    if (record->further_references.compare_exchange_weak(count, count - 1)) return;
-  }
-  describe(*record, nullptr);
+  if (record && record->references <= 1) describe(*record, nullptr);
+}
+
+ObjectHandle& object_handle(HandleKind kind, std::uint64_t handle) {
+  if (kind < HandleKind::datatype) return handle_registry.at<CommunicatorHandle>(handle, kind);
+  if (kind == HandleKind::datatype) return handle_registry.at<DatatypeHandle>(handle);
+  return handle_registry.at<ObjectHandle>(handle, kind);
 }
 
 }  // namespace mpireq::track

@@ -31,6 +31,27 @@ struct Communicator : state::Communicator {
 // Changes when a handle may have a new meaning, so that what was found for it must be found again.
 inline constinit Relaxed<std::uint32_t> object_generation;
 
+inline void handles_changed() { object_generation.atomic().fetch_add(1); }
+
+// The life of a handle of any kind but a request. MPI may give the program one value many times.
+struct ObjectHandle : HandleRecord {
+  std::atomic<std::int64_t> references;
+  Relaxed<bool> was_made;                // in mpireq's sight
+  Relaxed<bool> uncommitted;             // a datatype
+  Relaxed<const state::Site*> made_by;   // null if the program need not free it
+  Relaxed<const state::Site*> freed_by;  // null if MPI or a callback did that
+  ObjectHandle* older = nullptr;         // among those that were made
+
+  bool is_live() const { return references > 0; }
+  bool is_stale() const { return was_made && !is_live(); }
+};
+
+ObjectHandle& object_handle(HandleKind kind, std::uint64_t handle);
+inline constinit std::atomic<ObjectHandle*> newest_handle;
+
+// Some may have been made or freed unseen, so none is known to be stale or leaked.
+inline constinit Relaxed<bool> misses_handles;
+
 // `world_ranks` holds `outside` for processes of other jobs. Equal groups share their storage.
 state::Group intern_group(std::span<const int> world_ranks);
 std::uint64_t group_hash(const state::Group& group);
@@ -44,11 +65,10 @@ void register_communicator(std::uint64_t handle, Communicator& communicator);
 Communicator* find_communicator(state::Object object, std::uint64_t handle);
 void forget_communicator(std::uint64_t handle, Communicator& communicator);
 
-struct DatatypeHandle : HandleRecord {
+struct DatatypeHandle : ObjectHandle {
   static constexpr auto own_kind = HandleKind::datatype;
   // Null unless the handle is known to be valid. Datatypes of one name and size share it.
   std::atomic<const state::Datatype*> description;
-  std::atomic<std::int64_t> further_references;  // MPI has given the program the handle again
   // Worked out when --check first needs them, with `datatype_mutex` held.
   std::unique_ptr<Layout> layout;
   std::optional<const state::Signature*> signature;

@@ -5,12 +5,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "report/format/routines.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
 template <class T>
 std::string_view bytes_of(const std::vector<T>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+bool is_profiled(const std::string& routine) {
+  return routine != format::crash_site && !format::routine_named(routine).is(state::trait::local);
 }
 
 }  // namespace
@@ -102,7 +108,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
     format::add_up<format::Totals>(job_, rank.report);
     for (std::size_t index = 0; index < bulk.sites.size(); ++index) {
       const format::Site& site = bulk.sites[index];
-      if (site.routine == format::crash_site) continue;
+      if (site.calls == 0 && !is_profiled(site.routine)) continue;
       job_.sites[rank.sites[index]].add(rank, site);
       job_.routines[site.routine].add(rank.number(), site);
     }

@@ -21,6 +21,17 @@ inline constexpr std::uint32_t synchronizes = 1 << 17;  // cannot return before 
 inline constexpr std::uint32_t reduces = 1 << 18;       // may run the program's own operation
 inline constexpr std::uint32_t has_arrays = 1 << 19;    // of counts
 inline constexpr std::uint32_t connects = 1 << 20;      // waits for processes of another group
+inline constexpr std::uint32_t local = 1 << 21;         // has no handler, and is not in the profile
+inline constexpr std::uint32_t anytime = 1 << 22;    // may be called while MPI is not initialised
+inline constexpr std::uint32_t starts = 1 << 23;     // MPI, which a process may do once
+inline constexpr std::uint32_t unchecked = 1 << 24;  // in any thread, and with any arguments
+inline constexpr std::uint32_t harmless = 1 << 25;   // only reads, so does no harm in any thread
+inline constexpr std::uint32_t reads_clock = 1 << 26;
+inline constexpr std::uint32_t takes_null = 1 << 27;  // for its first handle
+inline constexpr std::uint32_t on_info = 1 << 28;     // so MPI_INFO_NULL will not do
+inline constexpr std::uint32_t constructs = 1 << 29;  // a datatype, which is not yet committed
+inline constexpr std::uint32_t lends = 1 << 30;       // a handle that the program need not free
+inline constexpr std::uint32_t packs = 1U << 31;      // moves data within the process
 }  // namespace mpireq::state::trait
 
 namespace mpireq::format {
@@ -32,6 +43,7 @@ enum class Action : std::uint8_t {
   none,
   // What it does to a request. Every request accepts the Wait and Test families, which have none.
   start, cancel, free, make_ready, ask_arrived, mark_complete, ask_complete,
+  destroy,  // frees another handle
   // How a collective moves data.
   barrier, broadcast, gather, scatter, allgather, alltoall, reduce, allreduce, scan, reduce_scatter,
   neighbor_allgather, neighbor_alltoall,
