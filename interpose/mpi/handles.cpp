@@ -25,7 +25,7 @@ const char* name_among(std::span<const Constant> constants, Role role, std::uint
 
 // Only the program's outermost call has one: no callback's or MPI's own handles are leaks.
 const state::Site* site_of_call() {
-  if (!OutermostCall::is_innermost || !track::current_call.routine) return nullptr;
+  if (!WrappedCall::is_innermost || !track::current_call.routine) return nullptr;
   const track::ThreadState* thread = track::this_thread_state;
   const bool has_handler = !track::current_call.routine->is(trait::local | trait::lifecycle);
   const state::Site* site =
@@ -151,20 +151,17 @@ std::uint64_t handle_in_and_out(const Invocation& call) {
 }
 
 void handles_returned(const Invocation& call, std::uint64_t given) {
-  if (current_routing != Routed::everything) return;
-  guarded([&] {
-    for (const Parameter& each : call.parameters) {
-      // A probe that finds nothing leaves its message unset.
-      if (each.role == Role::result && call.routine.is(trait::polls) &&
-          *reinterpret_cast<const int*>(call.word_of(each)) == 0) {
-        return;
-      }
-      if (!is_handle(each.role)) continue;
-      const std::uint64_t now = call.handle(each);
-      if (each.direction == Direction::out) handle_made(each.role, now, call.routine);
-      if (each.direction == Direction::inout && now != given) handle_freed(each.role, given);
+  for (const Parameter& each : call.parameters) {
+    // A probe that finds nothing leaves its message unset.
+    if (each.role == Role::result && call.routine.is(trait::polls) &&
+        *reinterpret_cast<const int*>(call.word_of(each)) == 0) {
+      return;
     }
-  });
+    if (!is_handle(each.role)) continue;
+    const std::uint64_t now = call.handle(each);
+    if (each.direction == Direction::out) handle_made(each.role, now, call.routine);
+    if (each.direction == Direction::inout && now != given) handle_freed(each.role, given);
+  }
 }
 
 }  // namespace mpireq::mpi

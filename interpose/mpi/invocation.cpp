@@ -4,8 +4,6 @@
 
 #include <cstring>
 
-#include "interpose/mpi/subscribers.hpp"
-
 namespace mpireq::mpi {
 
 using track::current_call;
@@ -79,43 +77,6 @@ void Invocation::each_handle(runtime::FunctionRef<void, const GivenHandle&> visi
       if (element(*lengths, index) > 0) visit({each, Role::datatype, handle(each, index), index});
     }
   }
-}
-
-void OutermostCall::check(Invocation call, std::uint64_t key) {
-  guarded([&] {
-    if (current_routing == Routed::closed && !call.routine.is(trait::anytime)) {
-      key_without_mpi_ = key;
-      return publish(event::CalledWithoutMpi{call});
-    }
-    if (current_routing != Routed::everything) return;
-    if (!call.routine.is(trait::unchecked)) {
-      call.resolve();
-      publish(event::Calling{call});
-    }
-    if (key == 0 || current_call.misuse || !call.repeatable) return;
-    const int ranks =
-        call.object ? std::min(call.object->local.size, call.object->peers().size) : INT_MAX;
-    place_of(key).store(key - rank_bits + std::min<std::uint64_t>(ranks, rank_bits),
-                        std::memory_order_relaxed);
-  });
-}
-
-void OutermostCall::failed(int code) const {
-  if (!current_call.misuse || !current_call.routine->is(trait::local)) return;
-  if (current_routing != Routed::everything) return;
-  int error_class = code;
-  real.Error_class(code, &error_class);
-  guarded([&] { publish(event::LocalCallFailed{error_class, false}); });
-}
-
-void OutermostCall::after_misuse() const {
-  if (current_call.misuse->check == "not-initialized"_check) {
-    guarded([] { publish(event::ReturnedWithoutMpi{}); });
-    place_of(key_without_mpi_).store(key_without_mpi_, std::memory_order_relaxed);
-  } else {
-    track::handles_changed();  // so that the next such call takes no fast path
-  }
-  current_call.misuse = nullptr;
 }
 
 void bad_argument(const std::string& text, std::string_view hint, track::Severity severity) {

@@ -95,11 +95,6 @@ struct Invocation {
   void each_handle(runtime::FunctionRef<void, const GivenHandle&> visit) const;
 };
 
-// Most calls are like an earlier one from the same line and thread. One word remembers that such a
-// call was correct: a hash of all that the checks tell apart, and how many ranks it could name.
-inline constexpr std::uint64_t known_correct = 1, rank_bits = (1 << 24) - 1;
-inline constinit std::array<std::atomic<std::uint64_t>, 1024> correct_calls{};
-
 inline int sign_class(std::int64_t count) { return count < 0 ? 2 : count > 0; }
 inline int tag_class(int tag) { return tag < 0 ? tag : tag > tag_upper_bound && tag_upper_bound; }
 // Null, and such constants as MPI_IN_PLACE and MPI_STATUS_IGNORE, differ from all addresses.
@@ -115,59 +110,60 @@ std::uint64_t mix(auto... terms) {
   return sum;
 }
 
-inline std::uint64_t call_key(const Routine& routine, std::uint64_t arguments) {
-  const std::uint64_t place = track::current_call.caller.return_address + routine.number +
-                              (std::uint64_t{track::object_generation} << 40);
-  return runtime::hash(arguments + place * 0xff51'afd7'ed55'8ccd + word(&track::current_call)) |
-         rank_bits;
-}
+// What is known of a routine at compile time.
+struct Signature {
+  const Routine& routine;
+  std::span<const Parameter> parameters;
+  bool changes_handles;
+};
 
-inline std::atomic<std::uint64_t>& place_of(std::uint64_t key) { return correct_calls[key >> 54]; }
+// Equal for calls whose arguments no check by role tells apart, given a rank that is in range.
+struct ArgumentClass {
+  std::uint64_t hash = 0;  // 0 if each call must be checked
+  int highest_rank = -1;
+};
 
-inline bool is_known_correct(std::uint64_t key, int highest_rank) {
-  const std::uint64_t entry = place_of(key).load(std::memory_order_relaxed);
-  return (entry | rank_bits) == key && highest_rank < static_cast<int>(entry & rank_bits);
-}
-
+// One call through a general wrapper: its checks, and the handles that it makes and frees.
+//
 // MPI and callbacks make calls within calls. Those are not checked: MPI has handles that it never
 // gave the program, and calls back with those that are being freed.
-class OutermostCall {
+class WrappedCall {
  public:
-  OutermostCall(const Routine& routine, track::Caller caller) {
-    const track::ThreadState* thread = track::this_thread_state;
-    was_outer_ = std::exchange(is_innermost, false);
-    if (track::current_call.routine || (thread && thread->first_call->under_way())) return;
-    track::current_call = {&routine, caller};
-    is_outermost_ = is_innermost = true;
+  WrappedCall() = default;
+  ~WrappedCall() {
+    if (signature_) leave();
   }
-  ~OutermostCall() {
-    is_innermost = was_outer_;
-    if (!is_outermost_) return;
-    if (unlikely(track::current_call.misuse)) after_misuse();
-    track::current_call.routine = nullptr;
-  }
-  OutermostCall(const OutermostCall&) = delete;
-  OutermostCall& operator=(const OutermostCall&) = delete;
+  WrappedCall(const WrappedCall&) = delete;
+  WrappedCall& operator=(const WrappedCall&) = delete;
 
-  explicit operator bool() const { return is_outermost_; }
-  void check(Invocation call, std::uint64_t key);  // a key of 0 is not remembered
-  void failed(int code) const;
+  // `words` must last until the call has returned.
+  void enter(const Signature& signature, const std::uint64_t* words, track::Caller caller,
+             ArgumentClass arguments);
+  void returned(int result) const {
+    if (signature_ && (result != MPI_SUCCESS || signature_->changes_handles)) take_result(result);
+  }
 
   // The thread's innermost call is its outermost.
   static inline constinit thread_local bool is_innermost = false;
 
  private:
-  void after_misuse() const;
+  Invocation invocation() const { return {signature_->routine, signature_->parameters, words_}; }
+  void check(std::uint64_t key);
+  void take_result(int result) const;
+  void leave() const;
 
+  const Signature* signature_ = nullptr;
+  const std::uint64_t* words_ = nullptr;
+  std::uint64_t given_ = 0;  // the handle that it may free
+  std::uint64_t key_without_mpi_ = 0;
   bool is_outermost_ = false;
   bool was_outer_ = false;
-  std::uint64_t key_without_mpi_ = 0;
 };
 
 // Whether the current call is the program's own outermost one, and has no misuse so far.
 inline bool may_check() {
-  return OutermostCall::is_innermost && track::current_call.routine &&
-         !track::current_call.misuse && current_routing == Routed::everything;
+  return WrappedCall::is_innermost && track::current_call.routine && !track::current_call.misuse &&
+         current_routing == Routed::everything;
 }
 
 // bad-argument, for the current call: "MPI_Send was given " + text.

@@ -20,15 +20,20 @@ inline bool knows_handles(const track::ArgumentCache& cached, const Part& part,
          likely(cached.datatype_handle == handle_bits(part.type));
 }
 
-inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
-                            const Message& arguments) {
-  const track::ArgumentCache& cached = context.stats->cached[0];
+inline bool repeats_checked_call(const Routine& routine, const track::SiteStats& stats,
+                                 const Message& arguments) {
+  const track::ArgumentCache& cached = stats.cached[0];
   const Part& part = arguments.first(routine);
   // A new count, tag or buffer that the checks might object to takes the slow path once.
   return knows_handles(cached, part, arguments.communicator) &&
          likely(part.count == cached.count || (part.count >= 0 && cached.count > 0)) &&
          likely(part.tag == cached.tag || tag_class(part.tag) == 0) &&
          likely(part.buffer == cached.buffer || part.buffer);
+}
+
+inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
+                            const Message& arguments) {
+  return repeats_checked_call(routine, *context.stats, arguments);
 }
 
 // Records one direction's arguments in the site's stats. Returns whether they repeat the last.

@@ -23,53 +23,67 @@ inline int keeping_frame(int result) {
   return result;
 }
 
+inline bool repeats_checked_call(const Routine& /*routine*/, const track::SiteStats& stats,
+                                 const Requests& arguments) {
+  return stats.counting.get()->calls != 0 && arguments.handles && arguments.count.value_or(0) >= 0;
+}
+
+// The subscribers of one routine. Those that check a call come first.
 template <class Call>
-void check_call(const Call& call, OutermostCall& outermost) {
-  std::uint64_t key = 0;
-  if constexpr (requires { call.class_of(); }) {
-    key = call_key(Call::routine, call.class_of());
-    if (is_known_correct(key, call.highest_rank())) key = known_correct;
-  }
-  if (unlikely(key != known_correct)) {
-    const auto words = call.words();
-    outermost.check({Call::routine, Call::parameters, words.data()}, key);
-  }
+void before_call(const Call& call, Caller caller) {
   if constexpr (is_subscribed<event::Checking<Call>>) {
     if (may_check()) guarded([&] { publish(event::Checking<Call>{call}); });
+  }
+  if constexpr (is_subscribed<event::Before<Call>>) {
+    if (current_routing > Routed::closed)
+      guarded([&] { publish(event::Before<Call>{call, caller}); });
   }
 }
 
 template <class Call>
+void after_call(const Call& call, Caller caller, int result) {
+  if (result != MPI_SUCCESS || current_routing <= Routed::closed) return;
+  guarded([&] { publish(event::After<Call>{call, caller}); });
+}
+
+template <class Call>
 auto with_subscribers(const Call& call, Caller caller, auto run) {
-  OutermostCall outermost(Call::routine, caller);
-  if (outermost) check_call(call, outermost);
-  const bool open = current_routing > Routed::closed;
-  if constexpr (is_subscribed<event::Before<Call>>) {
-    if (open) guarded([&] { publish(event::Before<Call>{call, caller}); });
-  }
-  std::uint64_t given = 0;
-  if constexpr (Call::changes_handles) {
-    given = handle_in_and_out({Call::routine, Call::parameters, call.words().data()});
+  const auto words = call.words();
+  WrappedCall wrapped;
+  wrapped.enter(Call::signature, words.data(), caller, call.argument_class());
+  if constexpr (is_subscribed<event::Checking<Call>> || is_subscribed<event::Before<Call>>) {
+    before_call(call, caller);
   }
   const auto result = run();
-  if constexpr (std::same_as<decltype(run()), int> && !Call::routine.is(trait::unchecked)) {
-    if (unlikely(result != MPI_SUCCESS) && outermost) outermost.failed(result);
-  }
-  if constexpr (Call::changes_handles) {
-    if (result == MPI_SUCCESS) {
-      handles_returned({Call::routine, Call::parameters, call.words().data()}, given);
-    }
-  }
-  if constexpr (is_subscribed<event::After<Call>>) {
-    if (result == MPI_SUCCESS && open) guarded([&] { publish(event::After<Call>{call, caller}); });
-  }
+  if constexpr (std::same_as<decltype(run()), int>) wrapped.returned(result);
+  if constexpr (is_subscribed<event::After<Call>>) after_call(call, caller, result);
   return result;
+}
+
+// For a hot routine's slow path, which most calls take only to find their site or to be timed.
+template <class Call>
+int checked_if_new(const Call& call, track::SlowCall& slow, const auto& arguments, auto run) {
+  static_assert(!is_subscribed<event::Checking<Call>> && !is_subscribed<event::Before<Call>> &&
+                    !is_subscribed<event::After<Call>>,
+                "a fast path publishes none of these");
+  if (!slow.stats) {
+    guarded([&] {
+      slow.stats = &track::current_thread_state().find_stats(Call::routine, slow.caller);
+    });
+  }
+  decltype(call.words()) words;
+  WrappedCall wrapped;
+  if (slow.stats && unlikely(!repeats_checked_call(Call::routine, *slow.stats, arguments))) {
+    words = call.words();
+    wrapped.enter(Call::signature, words.data(), slow.caller, call.argument_class());
+  }
+  return run();
 }
 
 template <class Call>
 inline constexpr bool has_work =
     !Call::routine.is(trait::local) || !Call::routine.is(trait::unchecked) ||
-    Call::changes_handles || is_subscribed<event::Before<Call>> ||
+    Call::signature.changes_handles || is_subscribed<event::Before<Call>> ||
     is_subscribed<event::After<Call>>;
 
 template <class Call, class... Parameters>
@@ -81,7 +95,7 @@ auto wrap_local(Parameters... values) {
 template <class Call>
 Binding bind(auto* general, auto* at_default_level) {
   return {&Call::routine,
-          Call::changes_handles,
+          Call::signature.changes_handles,
           has_work<Call>,
           reinterpret_cast<void**>(&(real.*Call::entry)),
           reinterpret_cast<void*>(general),

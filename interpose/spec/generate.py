@@ -67,15 +67,19 @@ def wrappers(routine: Routine, types: List[str]) -> str:
              f"  const auto forward = [=]({'MPI_Request* handles' * (routine.event == 'Requests')})"
              f" {{ return real.{member(name)}({', '.join(to_mpi)}); }};\n")
 
-    def handled(caller: str, how: str) -> str:
-        return (f"  return with_subscribers(Call{{{passed}}}, {caller}, [&] {{\n"
-                f"    return {routine.handler}(Call::routine, {how}, event, forward);\n  }});")
-
-    general = (f"\nint wrap_{name}({declared}) {{\n{start}  const Caller caller = MPIREQ_CALLER;\n"
-               f"{handled('caller', 'caller')}\n}}\n")
+    general = f"""
+int wrap_{name}({declared}) {{
+{start}  const Caller caller = MPIREQ_CALLER;
+  return with_subscribers(Call{{{passed}}}, caller, [&] {{
+    return {routine.handler}(Call::routine, caller, event, forward);
+  }});
+}}
+"""
     return general if "hot" not in routine.traits else f"""{general}
 [[gnu::flatten, gnu::noinline]] int slow_{name}({declared}, track::SlowCall call) {{
-{start}{handled("call.caller", "call")}
+{start}  return checked_if_new(Call{{{passed}}}, call, event, [&] {{
+    return {routine.handler}(Call::routine, call, event, forward);
+  }});
 }}
 [[gnu::flatten, gnu::hot]] int fast_{name}({declared}) {{
 {start}  const Caller caller = MPIREQ_CALLER;

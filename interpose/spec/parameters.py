@@ -3,6 +3,7 @@
 interpose/mpi/invocation.hpp says what each member is for.
 """
 
+from functools import reduce
 from typing import Container, Iterable, List
 
 from table import HANDLES, Parameter, Routine
@@ -53,7 +54,7 @@ def description(routine: Routine, position: int, c_type: str) -> str:
 def key_term(each: Parameter) -> str:
     """Equal for values that no check by role tells apart."""
     if each.role in HANDLES or each.role == "request":
-        return f"!{each.name}" if each.direction else f"word({each.name})" * (each.role in HANDLES)
+        return f"!{each.name}" if each.direction else each.name * (each.role in HANDLES)
     if each.role in RANKS:
         return f"std::min({each.name}, 0)"
     if each.role in POINTERS | {"buffer"}:
@@ -62,21 +63,25 @@ def key_term(each: Parameter) -> str:
             "root": each.name, "keyval": "" if each.direction else each.name}.get(each.role, "")
 
 
+def argument_class(routine: Routine) -> str:
+    listed = routine.parameters
+    if "lifecycle" in routine.traits or any(
+            each.role in ARRAYS or (each.role in {*HANDLES, "keyval"} and each.direction == "~")
+            for each in listed):
+        return ""
+    terms = [term for term in map(key_term, listed) if term]
+    buffers = [each.name for each in listed if each.role == "buffer"]
+    terms += [f"word({buffers[0]}) == word({other})" for other in buffers[1:]]
+    highest = reduce("std::max({}, {})".format, [each.name for each in listed if each.role in RANKS], "-1")
+    return f"mix({', '.join(f'word({term})' for term in ['1', *terms])}), {highest}"
+
+
 def members(routine: Routine, types: List[str]) -> str:
     listed = routine.parameters
     described = ", ".join(description(routine, *each) for each in enumerate(types))
     words = ", ".join(f"word({each.name})" for each in listed)
     changes = any(each.role in HANDLES and each.direction for each in listed)
-    text = (f"  static constexpr std::array<Parameter, {len(listed)}> parameters{{{{{described}}}}};\n"
-            f"  static constexpr bool changes_handles = {str(changes).lower()};\n"
-            f"  std::array<std::uint64_t, {len(listed)}> words() const {{ return {{{words}}}; }}\n")
-    if "lifecycle" in routine.traits or any(
-            each.role in ARRAYS or (each.role in {*HANDLES, "keyval"} and each.direction == "~")
-            for each in listed):
-        return text
-    terms = [term for term in map(key_term, listed) if term]
-    buffers = [each.name for each in listed if each.role == "buffer"]
-    terms += [f"word({buffers[0]}) == word({other})" for other in buffers[1:]]
-    ranks = ", ".join(["-1", *(each.name for each in listed if each.role in RANKS)])
-    return (f"{text}  std::uint64_t class_of() const {{ return mix({', '.join(terms)}); }}\n"
-            f"  int highest_rank() const {{ return std::max({{{ranks}}}); }}\n")
+    return (f"  static constexpr std::array<Parameter, {len(listed)}> parameters{{{{{described}}}}};\n"
+            f"  static constexpr Signature signature{{routine, parameters, {str(changes).lower()}}};\n"
+            f"  std::array<std::uint64_t, {len(listed)}> words() const {{ return {{{words}}}; }}\n"
+            f"  ArgumentClass argument_class() const {{ return {{{argument_class(routine)}}}; }}\n")
