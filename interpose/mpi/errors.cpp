@@ -47,7 +47,7 @@ void call_unwound(track::Call& call, const MPI_Request* handles) {
 }
 
 void before_longjmp() {
-  track::current_call = {};
+  abandon_current_call();
   withdraw_abort();
   track::Call* call = track::this_thread_state ? track::this_thread_state->first_call : nullptr;
   for (; call && call->busy != 0; call = call->next()) {

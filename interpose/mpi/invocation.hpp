@@ -139,7 +139,8 @@ class WrappedCall {
   // `words` must last until the call has returned.
   void enter(const Signature& signature, const std::uint64_t* words, track::Caller caller,
              ArgumentClass arguments);
-  void returned(int result) const {
+  void returned(int result) {
+    has_returned_ = true;
     if (signature_ && (result != MPI_SUCCESS || signature_->changes_handles)) take_result(result);
   }
 
@@ -158,7 +159,12 @@ class WrappedCall {
   std::uint64_t key_without_mpi_ = 0;
   bool is_outermost_ = false;
   bool was_outer_ = false;
+  bool has_returned_ = false;
 };
+
+// An error handler is leaving the current call by a jump or an exception. A program that goes to
+// that trouble passes bad arguments on purpose, so those give no finding.
+void abandon_current_call();
 
 // Whether the current call is the program's own outermost one, and has no misuse so far.
 inline bool may_check() {

@@ -80,8 +80,14 @@ void WrappedCall::leave() const {
   } else if (current_call.misuse) {
     track::handles_changed();  // so that the next such call takes no fast path
   }
+  if (!has_returned_) return abandon_current_call();
   current_call.misuse = nullptr;
   current_call.routine = nullptr;
+}
+
+void abandon_current_call() {
+  state::Finding* misuse = std::exchange(current_call, {}).misuse;
+  if (misuse && misuse->check == "bad-argument"_check) --misuse->count.atomic();
 }
 
 }  // namespace mpireq::mpi

@@ -55,7 +55,11 @@ auto with_subscribers(const Call& call, Caller caller, auto run) {
     before_call(call, caller);
   }
   const auto result = run();
-  if constexpr (std::same_as<decltype(run()), int>) wrapped.returned(result);
+  if constexpr (std::same_as<decltype(run()), int>) {
+    wrapped.returned(result);
+  } else {
+    wrapped.returned(MPI_SUCCESS);
+  }
   if constexpr (is_subscribed<event::After<Call>>) after_call(call, caller, result);
   return result;
 }
@@ -77,7 +81,9 @@ int checked_if_new(const Call& call, track::SlowCall& slow, const auto& argument
     words = call.words();
     wrapped.enter(Call::signature, words.data(), slow.caller, call.argument_class());
   }
-  return run();
+  const int result = run();
+  wrapped.returned(MPI_SUCCESS);  // its handler has dealt with a failure
+  return result;
 }
 
 template <class Call>

@@ -19,6 +19,7 @@ using analyse::Rank;
 using render::Style;
 
 constexpr std::size_t most_findings = 5;
+constexpr std::size_t least_lines_for_cause = 12;
 
 std::string short_number(double number) {
   std::size_t step = 0;
@@ -128,10 +129,11 @@ void write_frame(render::Page& page, const Job& job, const WorkByRank& rates, Ro
                   job.missing.empty() ? "" : ", no file from " + analyse::name_ranks(job.missing)),
       Style::bold);
   page.line(job.hang.summary, Style::warning);
-  if (!job.hang.cause.empty()) page.line(job.hang.cause, Style::warning);
+  const bool has_cause = !job.hang.cause.empty() && room.lines >= least_lines_for_cause;
+  if (has_cause) page.line(job.hang.cause, Style::warning);
 
   const std::size_t shown = std::min(job.findings.size(), most_findings);
-  const std::size_t other_lines = 5 + shown + (job.hang.cause.empty() ? 0 : 1);
+  const std::size_t other_lines = 5 + shown + (has_cause ? 1 : 0);
   room.lines = std::max(room.lines, other_lines + 1) - other_lines;
   write_ranks(page, job, rates, room);
   page.gap();

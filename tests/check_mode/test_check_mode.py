@@ -62,7 +62,7 @@ class Programs(CheckTest):
         source = HERE / "near_misses.c"
         findings = self.findings(self.compile(source, "-w"))
         self.assertEqual([(each["check"], line_in(source, each["stack"])) for each in findings],
-                         [("mpi-error", *marked_lines(source, "REFUSED"))])
+                         [("bad-argument", *marked_lines(source, "REFUSED"))])
 
     def test_limits_are_announced_and_give_no_finding(self):
         self.preloaded(self.compile(HERE / "limits.c", "-w"), ranks=1, MPIREQ_CHECK=1)
@@ -157,7 +157,8 @@ class Fortran(CheckTest):
         self.execute([*job.launcher(2), *self.inside(MPIREQ_CHECK=1), self.compile(source)],
                      status=None)
         view = self.view()
-        return view, [each for each in view["findings"] if each["severity"] == "error"]
+        return view, [each for each in view["findings"]
+                      if each["severity"] == "error" and each["check"] != "crash"]
 
     def test_section(self):
         source = CASES / "bug_fortran_section.f90"

@@ -13,7 +13,8 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def steady(text):
-    """Less addresses, times and process ids."""
+    """Less addresses, times, process ids, and the frames of mpireq's wrappers."""
+    text = re.sub(r"(?m)^.*/lib/mpireq/.*\n", "", text)
     return re.sub(r"0x[0-9a-f]+|\s*\d+", "#", text)
 
 

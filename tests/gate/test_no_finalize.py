@@ -40,7 +40,8 @@ class NoFinalize(PreloadedTest):
         self.assertNotIn("the job failed", shown.stdout)
 
     def test_exit_in_an_error_handler(self):
-        self.assertEqual(self.ending("exits_on_an_error"),
+        self.assertEqual({each for each in self.ending("exits_on_an_error")
+                          if each[0] != "bad-argument"},
                          {("no-finalize", "error", *places(ENDS, "in a handler"))})
 
     @unittest.skipUnless(job.MPI.startswith(("mpich-5", "mpiabi")), "no session can follow there")

@@ -68,7 +68,7 @@ class Deaths(HangTest):
 
     @thorough
     def test_fatal_error_handler(self):
-        report = self.dies("refused", "aborted", "mpi-error", checks=["mpi-error"])
+        report = self.dies("refused", "aborted", "mpi-error", checks=["bad-argument"])
         self.assertEqual(line_in(report["findings"][0]), line_of("deaths", "refused here"))
 
     @thorough

@@ -7,8 +7,8 @@ from support import job
 from support.job import own_lines, thorough
 
 # Where MPI_TAG_UB is the largest int, the program sends a negative tag instead.
-CAUSES = {"large_tag": r"tag \d+ is above MPI_TAG_UB, which is \d+ here|tag -7 is negative",
-          "bad_rank": "rank 2 is out of range: MPI_COMM_WORLD has ranks 0 to 1",
+CAUSES = {"large_tag": r"tag = (\d+, which is above MPI_TAG_UB, \d+ here|-7, which is negative)",
+          "bad_rank": "dest = 2, but MPI_COMM_WORLD has ranks 0 to 1",
           "short_wait": "truncated",
           "short_waitall": "truncated"}
 WAITALL = job.TESTS / "cases/bug_truncated_waitall.c"
@@ -16,12 +16,14 @@ WAITALL = job.TESTS / "cases/bug_truncated_waitall.c"
 
 class Errors(HangTest):
     def check(self, finding, case, severity):
+        check = "mpi-error" if case.startswith("short") else "bad-argument"
         self.assertEqual((finding["check"], finding["severity"], finding["ranks"],
                           line_in(finding)),
-                         ("mpi-error", severity, [1], line_of("errors", f"{case} fails")))
+                         (check, severity, [1], line_of("errors", f"{case} fails")))
         self.assertRegex(finding["message"], CAUSES[case])
         words = "" if job.MPI.startswith("mpiabi") else r": \w+"  # there MPI's are of other classes
-        self.assertRegex(finding["message"], rf"\(MPI_ERR_(TAG|RANK|TRUNCATE){words}")
+        self.assertRegex(" ".join([finding["message"], *finding["details"]]),
+                         rf"\(MPI_ERR_(TAG|RANK|TRUNCATE){words}")
         if case.startswith("short"):
             self.assertIn(line_of("errors", f"{case} creates"), map(line_in, finding["related"]))
 
@@ -64,9 +66,9 @@ class Errors(HangTest):
         self.assertEqual(outcome(job.LIBRARY), outcome(""))
 
     def test_a_class_with_no_words_of_ours(self):
-        self.execute([*self.inside(), self.program("errors"), "bad_count_alone"], status=None)
+        self.execute([*self.inside(), self.program("errors"), "no_room_alone"], status=None)
         (finding,) = self.view()["findings"]
-        self.assertRegex(finding["message"], "ended the job: MPI_ERR_COUNT(: [Ii]nvalid count|$)")
+        self.assertRegex(finding["message"], r"MPI_Bsend failed.* ended the job: MPI_ERR_BUFFER")
 
     def truncated_waitall(self, statuses, check):
         source = self.folder / f"{statuses}.c"

@@ -42,7 +42,8 @@ class Cases(job.JobTest):
         if job.MPI == "mpich-3.4.3":
             self.skipTest("it refuses a receive that is too short when it is posted")
         self.assertNotIn("mpireq:", self.run_alone("errors"))
-        self.assertEqual(set(self.findings("errors")), {("mpi-error", "warning")})
+        self.assertEqual(set(self.findings("errors")),
+                         {("mpi-error", "warning"), ("bad-argument", "warning")})
 
     def late(self):
         self.assertEqual(self.run_alone("late").count("still active at MPI_Finalize"), 2)

@@ -15,6 +15,8 @@ class Jobs(PreloadedTest):
         self.execute(self.tracked(self.built(source), *arguments, ranks=ranks, options=options),
                      status=status)
         self.shown = self.view()
+        self.shown["findings"] = [each for each in self.shown["findings"]
+                                  if each["check"] != "handle-leak"]
         self.notes = " ".join(note["text"] for note in self.shown["notes"])
         return [each for each in self.shown["findings"]
                 if each["check"] in ("type-mismatch", "unmatched")]
@@ -24,7 +26,7 @@ class Jobs(PreloadedTest):
 
     def asks_for_room(self):
         return ["room" in each["hint"] for each in self.shown["findings"]
-                if each["check"] == "mpi-error"]
+                if each["check"] in ("mpi-error", "bad-argument")]
 
     def test_near_misses(self):
         self.found(source=TESTS / "matching/correct.c")

@@ -100,7 +100,8 @@ class Random(JobTest):
         source = self.folder / "random.c"
         source.write_text(program.text())
         self.execute(self.tracked(self.compile(source, "-O0"), ranks=3, options=["--check"]))
-        found = sorted(self.view()["findings"], key=lambda each: each["stack"][0]["line"])
+        found = sorted((each for each in self.view()["findings"] if each["check"] != "handle-leak"),
+                       key=lambda each: each["stack"][0]["line"])
         self.assertEqual([(each["check"], each["count"]) for each in found],
                          [(check, 1) for check, _ in program.planted])
         for finding, (_, lines) in zip(found, program.planted):

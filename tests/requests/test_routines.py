@@ -141,7 +141,7 @@ int main(void) {{
 
         run = self.view()
         self.assertEqual([finding for finding in run["findings"]
-                          if finding["check"] != "mpi-error"], [])
+                          if finding["check"] not in ("mpi-error", "bad-argument")], [])
         requests = run["ranks"][0]["requests"]
         self.assertEqual((requests["created"], requests["live"]), (len(creating) - len(refused), 0))
 

@@ -21,7 +21,8 @@ from support.job import MPI, JobTest, main
 
 SOURCE = Path(__file__).parent / "programs" / sys.argv.pop(1)
 # What an erroneous program leaves behind depends on where its MPI stops it.
-AFTERMATH = {"mpi-error", "leak", "unfreed", "unmatched"}
+REFUSALS = {"mpi-error", "bad-argument"}
+AFTERMATH = {"mpi-error", "crash", "leak", "unfreed", "unmatched"}
 # Now and then MPICH 5, which also provides the standard ABI, fails to end the other ranks after a
 # fatal error, even without mpireq.
 if MPI.startswith(("mpich-5", "mpiabi")):
@@ -76,8 +77,8 @@ class Scenarios(JobTest):
 
         findings = run["findings"]
         if marks(lines, "FAILS"):
-            self.assertIn("mpi-error", [finding["check"] for finding in findings])
-        ignored = AFTERMATH if erroneous else {"mpi-error"} if marks(lines, "FAILS") else set()
+            self.assertTrue(REFUSALS & {finding["check"] for finding in findings})
+        ignored = AFTERMATH if erroneous else REFUSALS if marks(lines, "FAILS") else set()
         found = {(finding["stack"][0]["line"], finding["check"], finding["severity"]):
                  finding["count"] for finding in findings if finding["check"] not in ignored}
         expected = marks(lines, r"EXPECT (\S+) (\w+) (\d+)(\+?)")

@@ -42,7 +42,7 @@ SCENARIO(all_returned) {
 
 SCENARIO(bad_rank_alone) { SEND(size, 5, WORLD); }
 
-SCENARIO(bad_count_alone) { MPI_Send(out, -1, MPI_INT, 0, 5, WORLD); }
+SCENARIO(no_room_alone) { MPI_Bsend(out, 1 << 20, MPI_INT, 0, 5, WORLD); }
 
 SCENARIO(null_start_alone) {
   MPI_Request request = MPI_REQUEST_NULL;
