@@ -96,7 +96,10 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
   }
   // There is no request if its handle came twice in the array.
   cache.rows<MPI_Request>().clear(index, MPI_REQUEST_NULL);
-  if (request && request->details()) discard(call, *request->details());
+  if (request && request->details()) {
+    call.prefetch_after(index);
+    discard(call, *request->details());
+  }
   if (request) track::retire(thread, *request);
   return active;
 }

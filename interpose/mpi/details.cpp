@@ -17,6 +17,9 @@ Details& new_details(const track::SiteStats& creator) {
   Details* details = nullptr;
   if (const std::lock_guard lock(spare_mutex); spare_details) {
     details = std::exchange(spare_details, spare_details->next_spare);
+    for (std::size_t at = 0; at < sizeof(Subscribers::Details); at += 64) {
+      __builtin_prefetch(reinterpret_cast<const void*>(runtime::bits(spare_details) + at));
+    }
   }
   if (!details) details = new Subscribers::Details;
   *details = {&creator.routine(), &creator.where(), creator.last[0]};
@@ -31,6 +34,7 @@ void end(const track::Call& call, Details* details, Ending ending, const void* s
 
 void end_all(const track::Call& call, Ending ending, const MPI_Status* statuses = nullptr) {
   for (std::size_t index = 0; index < call.awaited_count; ++index) {
+    call.prefetch_after(index);
     end(call, call.awaited_details(index), ending, statuses ? &statuses[index] : nullptr);
   }
 }

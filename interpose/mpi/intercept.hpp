@@ -55,6 +55,14 @@ track::CallContext guarded_context(const Routine& routine, From from) {
   return guarded_context(routine, caller);
 }
 
+// From a hot routine's general wrapper. It has stats only if it is the outermost call.
+struct GeneralCall : track::SlowCall {};
+
+inline track::CallContext enter(const Routine& routine, GeneralCall call) {
+  if (unlikely(!call.stats)) return enter(routine, call.caller);
+  return {call.stats, call.stats->thread->first_call, call.caller.frame};
+}
+
 inline track::CallContext enter(const Routine& routine, track::SlowCall call) {
   return guarded_context(routine, call);
 }
@@ -77,13 +85,12 @@ void discard(const track::Call& call, track::Details& details);
 // Puts MPI's own handles in the place of tokens, for good. It needs no lock and no memory.
 void remove_tokens(std::span<MPI_Request> handles);
 
-// Calls before(scope), MPI and after(scope, result). `From` is what enter() takes: a Caller from
-// the general wrapper, or what the wrappers of a hot routine have found. Only the first serves
-// --check.
+// Calls before(scope), MPI and after(scope, result). `From` is what enter() takes. Only a
+// general wrapper's serves --check.
 template <class From, class Arguments, class Call, class Before, class After>
 int intercept_any_result(const Routine& routine, From from, const Arguments& arguments,
                          Call forward, Before before, After after) {
-  constexpr bool general = std::same_as<From, Caller>;
+  constexpr bool general = std::same_as<From, Caller> || std::same_as<From, GeneralCall>;
   constexpr bool takes_requests = std::same_as<Arguments, Requests>;
   MPI_Request* handles = nullptr;
   if constexpr (takes_requests) handles = arguments.handles;

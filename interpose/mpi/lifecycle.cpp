@@ -95,6 +95,7 @@ void prepare_tracking(const track::Identity& identity) {
   learn_error_classes();
   watch_for_fatal_errors();
   if (!track::checking) return;
+  runtime::Mutex::favour_this_thread();
   start_tokens(takes_every_handle(*loaded_by) && !track::misses_completions());
   MessageRecorder::open_log();
 }

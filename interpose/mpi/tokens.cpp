@@ -21,6 +21,7 @@ std::size_t spent_count = 0;
 
 Token* take_spent() {
   --spent_count;
+  __builtin_prefetch(oldest_spent->next_spent);
   return std::exchange(oldest_spent, oldest_spent->next_spent);
 }
 

@@ -6,13 +6,14 @@ namespace mpireq::mpi {
 
 Translation::Translation(track::Call& call, const Requests& arguments)
     : call_(call), given_(arguments.handles), handles_(given_) {
-  static std::atomic<std::uint64_t> arrays_seen;
+  static constinit thread_local std::uint64_t arrays_seen = 0;
   const std::size_t size = arguments.size();
   guarded([&] {
     if (size == 0 || track::gave_up) return;
     slots_ = slot_storage_.make(size);
     MPI_Request* copies = handle_storage_.make(size);
-    const std::uint64_t serial = size > 1 ? ++arrays_seen : 0;
+    const std::uint64_t serial =
+        size > 1 ? runtime::hash(&call, ++arrays_seen, call.site_stats().thread->id.get()) | 1 : 0;
     for (std::size_t index = 0; index < size; ++index) {
       slots_[index] = look_up(index, serial);
       copies[index] = slots_[index].passed;
@@ -37,6 +38,7 @@ Translation::~Translation() {
 Translation::Slot Translation::look_up(std::size_t index, std::uint64_t serial) {
   const Routine& routine = call_.routine();
   MPI_Request value = given_[index];
+  call_.prefetch_after(index);
   track::Details* details = call_.awaited_details(index);
   if (!details) {
     Token* token = value == MPI_REQUEST_NULL ? nullptr : find_token(handle_bits(value));
@@ -49,6 +51,8 @@ Translation::Slot Translation::look_up(std::size_t index, std::uint64_t serial) 
     // Without the tool, MPI may well have taken a stale handle for that of a complete request.
     return {new_complete_request(), Fault::stale};
   }
+  if (const track::Details* next = call_.awaited_details(index + 3))
+    __builtin_prefetch(next->token);
   if (details->token) value = details->token->own;
   if (serial == 0) return {value, Fault::none, details->token};
   const bool repeated = details->seen_in == serial;

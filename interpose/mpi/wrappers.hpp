@@ -64,20 +64,26 @@ auto with_subscribers(const Call& call, Caller caller, auto run) {
   return result;
 }
 
-// For a hot routine's slow path, which most calls take only to find their site or to be timed.
-template <class Call>
-int checked_if_new(const Call& call, track::SlowCall& slow, const auto& arguments, auto run) {
+// For a hot routine. Most calls that miss its fast path do so only to find their site, to be timed,
+// or for --check.
+template <class Call, class From>
+int checked_if_new(const Call& call, From& slow, const auto& arguments, auto run) {
   static_assert(!is_subscribed<event::Checking<Call>> && !is_subscribed<event::Before<Call>> &&
                     !is_subscribed<event::After<Call>>,
                 "a fast path publishes none of these");
-  if (!slow.stats) {
+  constexpr bool general = std::same_as<From, GeneralCall>;
+  if (general && likely(current_routing == Routed::everything) && likely(!sees_every_call)) {
+    slow.stats = track::fast_context(Call::routine, slow.caller).stats;
+  }
+  if (!general && !slow.stats) {
     guarded([&] {
       slow.stats = &track::current_thread_state().find_stats(Call::routine, slow.caller);
     });
   }
   decltype(call.words()) words;
   WrappedCall wrapped;
-  if (slow.stats && unlikely(!repeats_checked_call(Call::routine, *slow.stats, arguments))) {
+  if (unlikely(!slow.stats) ||
+      unlikely(!repeats_checked_call(Call::routine, *slow.stats, arguments))) {
     words = call.words();
     wrapped.enter(Call::signature, words.data(), slow.caller, call.argument_class());
   }

@@ -67,7 +67,8 @@ def wrappers(routine: Routine, types: List[str]) -> str:
              f"  const auto forward = [=]({'MPI_Request* handles' * (routine.event == 'Requests')})"
              f" {{ return real.{member(name)}({', '.join(to_mpi)}); }};\n")
 
-    general = f"""
+    if "hot" not in routine.traits:
+        return f"""
 int wrap_{name}({declared}) {{
 {start}  const Caller caller = MPIREQ_CALLER;
   return with_subscribers(Call{{{passed}}}, caller, [&] {{
@@ -75,11 +76,16 @@ int wrap_{name}({declared}) {{
   }});
 }}
 """
-    return general if "hot" not in routine.traits else f"""{general}
-[[gnu::flatten, gnu::noinline]] int slow_{name}({declared}, track::SlowCall call) {{
-{start}  return checked_if_new(Call{{{passed}}}, call, event, [&] {{
+    checked = f"""  return checked_if_new(Call{{{passed}}}, call, event, [&] {{
     return {routine.handler}(Call::routine, call, event, forward);
-  }});
+  }});"""
+    return f"""
+[[gnu::flatten]] int wrap_{name}({declared}) {{
+{start}  GeneralCall call{{{{MPIREQ_CALLER, nullptr}}}};
+{checked}
+}}
+[[gnu::flatten, gnu::noinline]] int slow_{name}({declared}, track::SlowCall call) {{
+{start}{checked}
 }}
 [[gnu::flatten, gnu::hot]] int fast_{name}({declared}) {{
 {start}  const Caller caller = MPIREQ_CALLER;

@@ -49,7 +49,8 @@ class StackMemory {
   static constexpr std::size_t most_stacks = 32'768;
 
   static std::size_t place(const Routine& routine, Caller caller) {
-    return (caller.return_address + routine.number + caller.frame / 8) % most_routines;
+    // A recursion's frames fill a row of places. The odd factor keeps the rows of routines apart.
+    return (caller.return_address + routine.number * 391U + caller.frame / 16) % most_routines;
   }
   void note_recent(const KnownStack& stack);
   void forget();

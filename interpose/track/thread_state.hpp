@@ -43,6 +43,15 @@ struct Call : state::Call {
     const Request* request = awaited_request(index);
     return request ? request->details() : nullptr;
   }
+  // For loops over a long array, whose records have mostly left the cache.
+  void prefetch_after(std::size_t index) const {
+    constexpr std::size_t ahead = 6;
+    if (const Request* later = awaited_request(index + 2 * ahead)) __builtin_prefetch(later);
+    if (const Details* next = awaited_details(index + ahead)) {
+      for (std::size_t line = 0; line < 4; ++line)
+        __builtin_prefetch(reinterpret_cast<const char*>(next) + 64 * line);
+    }
+  }
   const Routine& routine() const { return site_stats().routine(); }
   RequestArrayCache& cache(std::size_t count) {
     return count <= RequestArrayCache::small ? few : many;
