@@ -113,7 +113,8 @@ void Image::each_import(void (*visit)(const Import&, void*), void* data) const {
       if (!holds_plain_address(relocation)) continue;
       const auto& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       visit({names + symbol.st_name, reinterpret_cast<void**>(bias_ + relocation.r_offset),
-             symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_WEAK},
+             symbol.st_shndx == SHN_UNDEF && ELF64_ST_BIND(symbol.st_info) == STB_WEAK,
+             table == DT_JMPREL},
             data);
     }
   }

@@ -20,6 +20,7 @@ class Image {
     std::string_view name;
     void** place;
     bool weak;
+    bool only_called;  // the image cannot learn the address from this place
   };
 
   static std::optional<Image> at(std::size_t index);  // the program is the first

@@ -15,6 +15,7 @@ namespace mpireq::track {
 struct ThreadState;
 struct SharedHandleList;
 struct Communicator;
+struct SiteBuffers;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -66,7 +67,8 @@ struct SiteStats : state::SiteStats {
 
   std::array<ArgumentCache, 2> cached;
   IdleCalls idle;
-  SiteStats* older = nullptr;  // of the same thread state
+  SiteBuffers* buffers = nullptr;  // under --check
+  SiteStats* older = nullptr;      // of the same thread state
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }

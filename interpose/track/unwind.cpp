@@ -201,6 +201,22 @@ Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, Modu
   return result;
 }
 
+std::optional<StackFrame> frame_holding(std::uintptr_t address) {
+  const WordReader reader;
+  unw_context_t context;
+  unw_cursor_t cursor;
+  unw_getcontext(&context);
+  Position frame;
+  if (unw_init_local(&cursor, &context) != 0 || !step(cursor, frame)) return std::nullopt;
+  for (Position outer = frame; has_unwind_table(cursor) && step(cursor, outer); frame = outer) {
+    if (address < frame.stack_pointer) break;
+    if (address < outer.stack_pointer) {
+      return StackFrame{frame.address, outer.stack_pointer, frame.frame_pointer};
+    }
+  }
+  return std::nullopt;
+}
+
 bool any_caller(int depth, bool (*wanted)(std::uintptr_t address)) {
   const runtime::ErrnoAndCancelGuard guard;
   const WordReader reader;

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,15 @@ struct StackCopy {
 // address. What `copy` lacks is read through the kernel, so a bad address only ends the walk,
 // which then counts as truncated.
 Unwound unwind_from(const ucontext_t& registers, StackCopy copy, int depth, ModuleCache& modules);
+
+struct StackFrame {
+  std::uintptr_t return_address;     // into its function
+  std::uintptr_t canonical_address;  // DWARF's CFA: the stack pointer of its caller
+  std::uintptr_t frame_pointer;      // the register, whatever the function uses it for
+};
+
+// The frame of this thread in which an address lies.
+std::optional<StackFrame> frame_holding(std::uintptr_t address);
 
 // Whether any of the thread's innermost return addresses is wanted.
 bool any_caller(int depth, bool (*wanted)(std::uintptr_t address));

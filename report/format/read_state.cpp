@@ -90,6 +90,7 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   reader.read_stacks();
   reader.read_findings();
   reader.read_messages();
+  reader.read_buffers();
   return report;
 }
 

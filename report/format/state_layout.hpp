@@ -47,6 +47,7 @@ inline constexpr std::array record_sizes{
     MPIREQ_RELEASED(Channel, ordered, 24, 24),
     MPIREQ_RELEASED(Batch, most_bytes, 56, 64),
     MPIREQ_RELEASED(ThreadStack, checksum, 2128, 2128),
+    MPIREQ_RELEASED(Buffer, checksum, 168, 168),
 };
 #undef MPIREQ_RELEASED
 

@@ -34,6 +34,7 @@ class StateReader {
   void read_stacks();
   void read_findings();
   void read_messages();
+  void read_buffers();
 
  private:
   struct KnownSite {

@@ -59,6 +59,7 @@ enum class Type : std::uint16_t {
   channel,
   batch,
   thread_stack,
+  buffer,
 };
 
 struct Chunk {

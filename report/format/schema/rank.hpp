@@ -1,6 +1,7 @@
 // A rank as a whole: the header of its state, and the top level of its report.
 #pragma once
 
+#include "report/format/schema/buffers.hpp"
 #include "report/format/schema/findings.hpp"
 #include "report/format/schema/messages.hpp"
 #include "report/format/schema/threads.hpp"
@@ -118,6 +119,7 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::vector<Peer>, peers, shown);
   MPIREQ_FIELD(Timeline, timeline, shown);
   MPIREQ_FIELD(std::optional<Messages>, messages);  // under --check
+  MPIREQ_FIELD(std::vector<Buffer>, buffers);       // under --check
   MPIREQ_FIELD(std::vector<Thread>, threads);       // empty once finalized
   MPIREQ_FIELD(std::vector<ThreadStack>, stacks);   // the same; the main thread's comes first
   MPIREQ_FIELD(std::vector<LiveRequest>, live);
