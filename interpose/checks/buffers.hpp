@@ -7,6 +7,17 @@
 
 namespace mpireq::checks::buffers {
 
+// MPI_Put and its like have no request to wait for.
+inline bool awaits_synchronisation(const Use& use) {
+  return use.operation->creator->kind == 0 && !use.operation->creator->is(trait::blocks);
+}
+
+inline std::string while_in_use(const Use& use, const char* what_happened) {
+  return fmt::format("{} {}", what_happened,
+                     awaits_synchronisation(use) ? "before the operation was completed"
+                                                 : "while its request was active");
+}
+
 // The message follows "the send buffer of MPI_Isend".
 inline void report(const Use& use, Diagnostic diagnostic) {
   const Details& operation = *use.operation;
@@ -17,6 +28,9 @@ inline void report(const Use& use, Diagnostic diagnostic) {
       operation.creator->kind == MPIREQ_KIND_PARTITIONED) {
     return;
   }
+  if (awaits_synchronisation(use) && diagnostic.check != "buffer-overlap"_check) {
+    diagnostic.hint = "leave the buffer alone until a flush or the end of the epoch";
+  }
   diagnostic.message.insert(0, fmt::format("the {} of {} ", use.what, operation.creator->name));
   std::move(diagnostic).about(*operation.site, operation.envelope);
   if (diagnostic.site == operation.site) diagnostic.related.erase(diagnostic.related.begin());
@@ -24,8 +38,8 @@ inline void report(const Use& use, Diagnostic diagnostic) {
 }
 
 // Nothing shows which line did it, so the finding is placed where the request was made.
-inline void report_noticed(Check check, const Call& call, const Use& use, const char* message) {
-  Diagnostic diagnostic{check, use.operation->site, message};
+inline void report_noticed(Check check, const Call& call, const Use& use, std::string message) {
+  Diagnostic diagnostic{check, use.operation->site, std::move(message)};
   diagnostic.related = {{"noticed", call.site_stats().site}};
   report(use, std::move(diagnostic));
 }
@@ -37,6 +51,12 @@ inline bool follows_at_once(const state::Site& later, const state::Site& earlier
          later.frames->offset - earlier.frames->offset < near;
 }
 
+// Programs that need no result let several atomic operations write it to one variable.
+inline bool fetches_result(const Use& use) {
+  return awaits_synchronisation(use) && use.access == Access::writes &&
+         use.operation->creator->is(trait::sends);
+}
+
 struct Subscriber : AtLevel<Level::check> {
   static void on(const event::BufferActivated& activated) {
     Use& use = activated.use;
@@ -46,7 +66,7 @@ struct Subscriber : AtLevel<Level::check> {
   static void on(const event::BufferCompleted& completed) {
     const auto& [call, use] = completed;
     if (!use.sum || checksum(use.bytes).value_or(*use.sum) == *use.sum) return;
-    report_noticed("buffer-modified"_check, call, use, "changed while its request was active");
+    report_noticed("buffer-modified"_check, call, use, while_in_use(use, "changed"));
   }
 
   static void on(const event::BufferUsed& used) {
@@ -56,6 +76,7 @@ struct Subscriber : AtLevel<Level::check> {
                           fmt::format("overlaps the {} of an active {}", other->what,
                                       other->operation->creator->name)};
     diagnostic.related = {{"other", other->operation->site}};
+    if (fetches_result(used.use) && fetches_result(*other)) diagnostic.severity = Severity::warning;
     report(used.use, std::move(diagnostic));
   }
 
@@ -63,7 +84,7 @@ struct Subscriber : AtLevel<Level::check> {
     const auto& [by, use] = released;
     // Python's interpreter has no stack that would help.
     report(use, {"buffer-freed"_check, by.internal ? use.operation->site : &by,
-                 "was released while its request was active",
+                 while_in_use(use, "was released"),
                  follows_at_once(by, *use.operation->site)
                      ? "keep the buffer until the request completes; in Fortran, an array section "
                        "is passed as a temporary copy, so pass a contiguous array"
@@ -75,7 +96,9 @@ struct Subscriber : AtLevel<Level::check> {
     if (!use.freed_by) {
       return report_noticed(
           "buffer-freed"_check, call, use,
-          "was on the stack of a function that returned before its request ended");
+          awaits_synchronisation(use)
+              ? while_in_use(use, "was on the stack of a function that returned")
+              : "was on the stack of a function that returned before its request ended");
     }
     // Only a warning: the program may have been given the same memory again, and have checked that.
     Diagnostic diagnostic{"buffer-freed"_check, call.site_stats().site,

@@ -73,6 +73,11 @@ void add_buffers(track::Buffers& buffers, const Message& message);
 void add_buffers(track::Buffers& buffers, const Collective& collective);
 void add_buffers(track::Buffers& buffers, const Operation& operation);
 
+// Where those bytes lie, for buffer-size and buffer-type.
+void check_bounds(const track::Call& call, const Routine& routine, const Message& message);
+void check_bounds(const track::Call& call, const Routine& routine, const Collective& collective);
+void check_bounds(const track::Call& call, const Routine& routine, const Operation& operation);
+
 // Follows those bytes: buffer_recorder.cpp.
 struct BufferRecorder : AtLevel<Level::check> {
   using State = track::Buffers;
@@ -83,17 +88,31 @@ struct BufferRecorder : AtLevel<Level::check> {
     State& buffers = state_of<State>(posting.details);
     buffers.operation = &posting.details;
     track::check_frames(posting.call);
+    if constexpr (requires { check_bounds(posting.call, routine, posting.arguments); }) {
+      if (may_check()) check_bounds(posting.call, routine, posting.arguments);
+    }
+    if constexpr (std::same_as<Arguments, Operation>) {
+      if (posting.arguments.window && routine.kind == 0) return before_window_call(posting);
+    }
     // A blocking call matters only to the requests that there are.
     if (track::misses_completions() || (routine.kind == 0 && !track::any_memory_in_use())) return;
     if constexpr (requires { add_buffers(buffers, posting.arguments); }) {
       add_buffers(buffers, posting.arguments);
     }
-    routine.persistent() ? buffers.keep(posting.call) : buffers.watch(posting.call);
+    routine.persistent() ? buffers.keep(posting.call)
+                         : buffers.watch(posting.call, routine.kind != 0);
   }
+  static void before_window_call(const event::Posting<Operation>& posting);
+  static void on(const event::MpiStarted& /*unused*/) { track::hook_new_files(); }
+  static void on(const event::After<calls::Alloc_mem>& call);
+  static void on(const event::Before<calls::Free_mem>& call);
+  static void on(const event::Before<calls::Win_free>& call);
   static void on(const event::Posted<Operation>& posted);
   static void on(const event::Passing<Requests>& passing);
   static void on(const event::Passed<Requests>& passed);
-  static void on(const event::Starting& start) { state_of<State>(start.details).watch(start.call); }
+  static void on(const event::Starting& start) {
+    state_of<State>(start.details).watch(start.call, true);
+  }
   static void on(const event::Ended& ended) {
     state_of<State>(ended.details).release(ended.call, ended.ending == event::Ending::completed);
   }

@@ -27,6 +27,9 @@ struct TypeContents {
 void add_elements(track::Footprint& footprint, const void* buffer, MPI_Datatype type,
                   std::int64_t count, std::int64_t first = 0);
 
+// Its span is 0 for a handle that may be no datatype.
+track::Outline outline_of(MPI_Datatype type);
+
 // The row of basic types that a datatype stands for.
 struct TypeSignature {
   const state::Signature* signature = nullptr;  // null if not known

@@ -92,6 +92,23 @@ Footprint combine(const TypeContents& contents, const std::vector<Layout>& parts
   return bytes;
 }
 
+bool takes_displacements(int combiner) {
+  return combiner != MPI_COMBINER_DUP && combiner != MPI_COMBINER_CONTIGUOUS &&
+         combiner != MPI_COMBINER_VECTOR && combiner != MPI_COMBINER_SUBARRAY &&
+         combiner != MPI_COMBINER_DARRAY;
+}
+
+void describe_contents(track::Outline& whole, int combiner, const std::vector<Layout>& parts) {
+  whole.has_displacements = takes_displacements(combiner);
+  if (parts.empty()) return;
+  whole.basic_type = parts[0].outline.basic_type;
+  whole.basic_bytes = parts[0].outline.basic_bytes;
+  for (const Layout& part : parts) {
+    whole.has_displacements |= part.outline.has_displacements;
+    if (part.outline.basic_type != whole.basic_type) whole.basic_type = {};
+  }
+}
+
 Layout decode(MPI_Datatype type, int depth = 0) {
   Layout layout;
   MPI_Count size = 0;
@@ -112,11 +129,14 @@ Layout decode(MPI_Datatype type, int depth = 0) {
     const std::int64_t last = size > 0 && size < extent ? sizeof(int) : 0;
     layout.bytes.add(low, size - last);
     layout.bytes.add(low + extent - last, last);
+    layout.outline.basic_type = predefined_name(type);
+    layout.outline.basic_bytes = size;
     return layout;
   }
   std::vector<Layout> parts;
   parts.reserve(contents.types.size());
   for (MPI_Datatype part : contents.types) parts.push_back(decode(part, depth + 1));
+  describe_contents(layout.outline, contents.combiner, parts);
   if (size > 0) layout.bytes = combine(contents, parts);
   // A library may describe a type wrongly, or simplify it.
   if (!layout.bytes.empty() && (layout.bytes.low() < low || layout.bytes.high() > low + extent)) {
@@ -125,12 +145,9 @@ Layout decode(MPI_Datatype type, int depth = 0) {
   return layout;
 }
 
-}  // namespace
-
 // The lock keeps the layout: another thread may free a second reference to the same type.
-void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, std::int64_t count,
-                  std::int64_t first) {
-  track::DatatypeHandle* record = count > 0 ? record_of(type) : nullptr;
+void with_layout(MPI_Datatype type, auto use) {
+  track::DatatypeHandle* record = record_of(type);
   if (!record) return;
   std::unique_lock lock(track::datatype_mutex);
   if (!record->layout) {
@@ -139,7 +156,31 @@ void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, s
     lock.lock();
     record->layout = std::move(layout);
   }
-  record->layout->add_to(footprint, count, first, reinterpret_cast<std::intptr_t>(buffer));
+  use(*record->layout);
+}
+
+}  // namespace
+
+void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, std::int64_t count,
+                  std::int64_t first) {
+  if (count <= 0) return;
+  with_layout(type, [&](const Layout& layout) {
+    layout.add_to(footprint, count, first, reinterpret_cast<std::intptr_t>(buffer));
+  });
+}
+
+track::Outline outline_of(MPI_Datatype type) {
+  track::Outline outline;
+  const state::Datatype* description = datatype_of(type);
+  with_layout(type, [&](const Layout& layout) {
+    if (layout.bytes.empty() || !description) return;
+    outline = layout.outline;
+    outline.low = layout.bytes.low();
+    outline.span = layout.bytes.high() - layout.bytes.low();
+    outline.extent = layout.extent;
+    outline.name = description->name.data();
+  });
+  return outline;
 }
 
 }  // namespace mpireq::mpi

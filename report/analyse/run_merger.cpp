@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/analyse/buffer_findings.hpp"
+
 namespace mpireq::analyse {
 namespace {
 
@@ -35,6 +37,7 @@ void RunMerger::add(format::RankReport& report) {
     run_.start_unix_ns = report.start_unix_ns;
   }
   if (JobMerger* merger = merger_for(jobs_[report.job], report)) {
+    add_buffer_findings(report, symbolizer_);
     merger->add(report, symbolizer_.stacks(report), filter_.contains(report.rank));
   }
 }

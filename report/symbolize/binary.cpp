@@ -1,5 +1,6 @@
 #include "report/symbolize/binary.hpp"
 
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "report/symbolize/debug_info.hpp"
 #include "report/symbolize/names.hpp"
 #include "report/symbolize/sources.hpp"
+#include "report/symbolize/variables.hpp"
 
 namespace mpireq::symbolize {
 namespace {
@@ -81,6 +83,9 @@ void Binary::read_symbols() {
     if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size != 0) {
       symbols_.push_back({start, start + symbol.st_size, name});
     }
+    if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size != 0) {
+      objects_.push_back({start, start + symbol.st_size, name});
+    }
   }
   std::stable_sort(symbols_.begin(), symbols_.end(), [](const Symbol& left, const Symbol& right) {
     return left.start < right.start;
@@ -104,6 +109,55 @@ std::vector<Location> Binary::locate(std::uint64_t return_address) {
     if (!locations.empty()) return locations;
   }
   return {{.function = symbol, .gap = std::string(gap::no_debug_info)}};
+}
+
+Variable Binary::global_at(std::uint64_t address) {
+  const Symbol* symbol = nullptr;
+  for (const Symbol& each : objects_) {
+    if (each.start <= address && address < each.end && (!symbol || each.end > symbol->end)) {
+      symbol = &each;
+    }
+  }
+  if (symbol == nullptr) return {};
+  Variable variable{.name = demangle(symbol->name, fortran_),
+                    .size = symbol->end - symbol->start,
+                    .offset = address - symbol->start,
+                    .room = symbol->end - address};
+  Dwarf_Addr bias = 0;
+  if (debug_info_ && !globals_) {
+    globals_ = std::make_unique<Globals>(dwfl_module_getdwarf(module_, &bias));
+  }
+  if (globals_) globals_->describe(variable, address - bias_);
+  return variable;
+}
+
+std::optional<std::int64_t> Binary::frame_size_at(std::uint64_t address) const {
+  Dwarf_Addr bias = 0;
+  Dwarf_CFI* table = dwfl_module_eh_cfi(module_, &bias);
+  Dwarf_Frame* found = nullptr;
+  if (dwarf_cfi_addrframe(table, address - bias, &found) != 0) return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> frame(found, std::free);
+  Dwarf_Op* rule = nullptr;
+  std::size_t count = 0;
+  if (dwarf_frame_cfa(found, &rule, &count) != 0 || count != 1 || rule->atom != DW_OP_bregx ||
+      !is_stack_pointer(rule->number)) {
+    return std::nullopt;
+  }
+  return static_cast<std::int64_t>(rule->number2);
+}
+
+Variable Binary::local_at(std::uint64_t return_address, std::int64_t offset,
+                          std::int64_t frame_pointer_offset,
+                          std::function<bool(std::string_view name)> call_mentions) {
+  constexpr std::int64_t largest_frame = std::int64_t{1} << 40;
+  const std::uint64_t call = return_address - 1 - bias_;
+  const Dwarf_Die* function = debug_info_ ? debug_info_->function_at(call) : nullptr;
+  if (function == nullptr || offset >= 0 || offset < -largest_frame) return {};
+  // The register may hold anything in a function with no frame pointer.
+  return local_variable({*function, call, offset,
+                         std::clamp(frame_pointer_offset, -largest_frame, largest_frame),
+                         [this](Dwarf_Addr address) { return frame_size_at(address + bias_); },
+                         std::move(call_mentions)});
 }
 
 }  // namespace mpireq::symbolize

@@ -140,6 +140,11 @@ DebugInfo::Ranges& DebugInfo::functions_of(Dwarf_Die& unit) {
   return entry->second;
 }
 
+Dwarf_Die* DebugInfo::function_at(Dwarf_Addr address) {
+  Dwarf_Die* unit = find(units_, address);
+  return unit != nullptr ? find(functions_of(*unit), address) : nullptr;
+}
+
 std::vector<Location> DebugInfo::locate(Dwarf_Addr address, const std::string& symbol) {
   Dwarf_Die* unit = find(units_, address);
   Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(unit, address) : nullptr;
@@ -148,7 +153,7 @@ std::vector<Location> DebugInfo::locate(Dwarf_Addr address, const std::string& s
 
   std::vector<Location> locations(1, {.function = symbol});
   place(locations.back(), *unit, dwarf_linesrc(row, nullptr, nullptr), line);
-  const Dwarf_Die* function = find(functions_of(*unit), address);
+  const Dwarf_Die* function = function_at(address);
   if (function == nullptr) return locations;
 
   std::vector<Dwarf_Die> chain{*function};

@@ -20,6 +20,9 @@ class DebugInfo {
   // `symbol` is that function's demangled ELF symbol. Empty if the address has no line.
   std::vector<Location> locate(Dwarf_Addr address, const std::string& symbol);
 
+  // The one with the code, not one that is inlined into it. Null if there is none.
+  Dwarf_Die* function_at(Dwarf_Addr address);
+
  private:
   struct Range {
     Dwarf_Addr end;

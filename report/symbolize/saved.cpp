@@ -15,10 +15,18 @@ struct Entry {
   MPIREQ_FIELD(std::vector<Location>, frames, required);
 };
 
+struct VariableEntry {
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::string, in, required);
+  MPIREQ_FIELD(std::uint64_t, at, required) = 0;
+  MPIREQ_FIELD(Variable, variable, required);
+};
+
 struct File {
   MPIREQ_RECORD;
   MPIREQ_FIELD(std::int64_t, format, required) = symbols_format;
   MPIREQ_FIELD(std::vector<Entry>, symbols, required);
+  MPIREQ_FIELD(std::vector<VariableEntry>, variables);
 };
 
 }  // namespace
@@ -29,14 +37,21 @@ SavedSymbols read_symbols(const std::string& path) {
   SavedSymbols symbols;
   for (auto& entry : file.symbols) {
     if (!entry.frames.empty())
-      symbols.emplace(Address(entry.in, entry.at), std::move(entry.frames));
+      symbols.frames.emplace(Address(entry.in, entry.at), std::move(entry.frames));
+  }
+  for (auto& entry : file.variables) {
+    symbols.variables.emplace(Address(entry.in, entry.at), std::move(entry.variable));
   }
   return symbols;
 }
 
 std::string to_json(const SavedSymbols& symbols) {
   File file;
-  for (const auto& [key, frames] : symbols) file.symbols.push_back({key.first, key.second, frames});
+  for (const auto& [key, frames] : symbols.frames)
+    file.symbols.push_back({key.first, key.second, frames});
+  for (const auto& [key, variable] : symbols.variables) {
+    file.variables.push_back({key.first, key.second, variable});
+  }
   json::Writer writer;
   writer.value(file);
   return writer.take();

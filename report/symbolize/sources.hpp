@@ -24,6 +24,9 @@ class Sources {
   // Sets the location's source, unless its file was written after the code was built from it.
   void quote(Location& location, std::uint64_t built_unix_ns);
 
+  // Whether the statement on a quoted line has that identifier, in either case.
+  bool statement_mentions(const Location& location, std::string_view name) const;
+
  private:
   struct File {
     std::uint64_t modified_unix_ns = 0;

@@ -20,7 +20,10 @@ namespace mpireq::symbolize {
 class Symbolizer {
  public:
   // Saved lines date from the run, so they come before what is on this machine now.
-  void restore(SavedSymbols symbols) { saved_.merge(symbols); }
+  void restore(SavedSymbols symbols) {
+    saved_.frames.merge(symbols.frames);
+    saved_.variables.merge(symbols.variables);
+  }
 
   // Called at most once, when a file of the run is no longer here. It may restore() more.
   std::function<void()> on_missing_file;
@@ -31,6 +34,9 @@ class Symbolizer {
   // The stack of each of the report's sites, from the caller of MPI, and then of each of its
   // threads. Inlined calls are expanded.
   std::vector<Stack> stacks(const format::RankReport& report);
+
+  // The static or local variable in which one of the report's buffers starts.
+  Variable variable(const format::RankReport& report, const format::Buffer& buffer);
 
  private:
   struct Module {

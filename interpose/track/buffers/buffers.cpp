@@ -122,13 +122,13 @@ Use* Buffers::partition(int number) const {
   return known ? uses_[number + 1].get() : nullptr;
 }
 
-void Buffers::watch(const Call& call) {
+void Buffers::watch(const Call& call, bool lasts) {
   if (!call.site_stats().counted) return;
   const Routine& creator = *operation->creator;
-  if (creator.kind != 0) hook_releases(call);
+  if (lasts) hook_releases();
   for (const auto& use : uses()) {
     if (!is_usable(*use)) continue;
-    if (creator.kind == 0) {
+    if (!lasts) {
       const std::lock_guard lock(buffer_mutex);
       publish(event::BufferUsed{call, *use});
     } else if (creator.kind != MPIREQ_KIND_PARTITIONED || use->access != Access::reads) {
@@ -144,7 +144,7 @@ void watch_partition(const Call& call, Use& partition) {
 }
 
 void Buffers::keep(const Call& call) {
-  hook_releases(call);
+  hook_releases();
   for (const auto& use : uses()) {
     if (!is_usable(*use)) continue;
     mark_frame(call, use->bytes.low(), use->frame);
@@ -171,12 +171,24 @@ void release_partition(Use& partition) {
 
 void Buffers::forget() {
   const std::lock_guard lock(buffer_mutex);
+  one_sided.erase(this);
+  clear();
+}
+
+void Buffers::clear() {
   for (const auto& use : uses()) {
     if (use->index) move_to(nullptr, *use);
     use->bytes.clear();
   }
-  one_sided.erase(this);
   if (std::exchange(count_, 0) > 8) uses_.clear();
+}
+
+void Buffers::flushed(const Call* call) {
+  for (const auto& use : uses()) {
+    if (call && is_active(*use) && use->frame.has_returned()) drop_returned(*call, *use);
+    if (call && is_active(*use)) publish(event::BufferCompleted{*call, *use});
+    move_to(nullptr, *use);
+  }
 }
 
 void Buffers::posted_on_window(std::uint64_t window, int target) {
@@ -189,10 +201,7 @@ void window_completed(const Call& call, std::uint64_t window, std::optional<int>
   std::erase_if(one_sided, [&](const auto& entry) {
     const auto& [buffers, on] = entry;
     if (on.window != window || on.target != target.value_or(on.target)) return false;
-    for (const auto& use : buffers->uses()) {
-      if (is_active(*use)) publish(event::BufferCompleted{call, *use});
-      move_to(nullptr, *use);
-    }
+    buffers->flushed(&call);
     return true;
   });
 }

@@ -43,9 +43,9 @@ class Buffers {
   // Of a partitioned request, the first use is the whole buffer and the others are its partitions.
   Use* partition(int number) const;
 
-  // Before the call that posts or starts the operation. A blocking one is only compared with
-  // others.
-  void watch(const Call& call);
+  // Before the call that posts or starts the operation. Unless it `lasts` beyond the call, it is
+  // only compared with others.
+  void watch(const Call& call, bool lasts);
   // A persistent request has been made.
   void keep(const Call& call);
   // MPI has done with them. `verify` is false if the program may have known that earlier.
@@ -53,6 +53,9 @@ class Buffers {
   void forget();
   // A flush or the end of an epoch completes a one-sided operation, though its request lives on.
   void posted_on_window(std::uint64_t window, int target);
+  // These two need `buffer_mutex` held. With no `call`, nothing is verified.
+  void flushed(const Call* call);
+  void clear();
   // Before MPI can write to a frame that has returned.
   void check_frames(const Call& call);
 
@@ -85,8 +88,12 @@ bool is_in_use(const Release& release);
 // `by` is null where the program is not to blame.
 void memory_released(const Release& release, const state::Site* by);
 
-// Learns of the memory that the program releases, by redirecting what its files import.
-// Now and then, looks for files that were loaded since the last look.
-void hook_releases(const Call& call);
+// Learns of the memory that the program allocates and releases, by redirecting the imports of the
+// files that were loaded since the last time. False if another thread is doing that.
+bool hook_new_files();
+// The same, now and then.
+void hook_releases();
+// How many files had been loaded then.
+std::uint64_t hooked_loads();
 
 }  // namespace mpireq::track

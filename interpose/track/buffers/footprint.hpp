@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 namespace mpireq::track {
@@ -61,10 +62,24 @@ class Footprint {
   bool abandoned_ = false;
 };
 
+// A datatype's bounds and contents, without its gaps.
+struct Outline {
+  std::int64_t low = 0;
+  std::int64_t span = 0;  // from its first byte to its last; 0 if not known
+  std::int64_t extent = 0;
+  bool has_displacements = false;  // that the program gave, and that may lead to other variables
+  std::string_view name;
+  std::string_view basic_type;  // empty unless it has only one
+  std::uint32_t basic_bytes = 0;
+
+  bool operator==(const Outline&) const = default;
+};
+
 // Of one element of a datatype.
 struct Layout {
   Footprint bytes;
   std::int64_t extent = 0;
+  Outline outline;
 
   void add_to(Footprint& footprint, std::int64_t count, std::int64_t first = 0,
               std::int64_t base = 0) const {

@@ -10,8 +10,10 @@
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/mpi_libraries.hpp"
 #include "interpose/runtime/options.hpp"
+#include "interpose/track/buffers/allocations.hpp"
 #include "interpose/track/buffers/buffers.hpp"
 #include "interpose/track/buffers/contents.hpp"
+#include "interpose/track/buffers/heap_blocks.hpp"
 #include "interpose/track/faults.hpp"
 
 namespace mpireq::track {
@@ -20,6 +22,7 @@ namespace {
 using runtime::Image;
 
 std::atomic<bool> in_forked_child;
+std::atomic<std::uint64_t> loads_seen;
 thread_local bool in_hook = false;
 
 bool is_listening() {
@@ -55,6 +58,7 @@ void free_hook(void* memory) {
   if (memory && is_listening()) {
     releasing(routine, MPIREQ_CALLER, memory, malloc_usable_size(memory), true);
   }
+  remove_heap_block(memory);
   std::free(memory);
 }
 
@@ -63,7 +67,7 @@ void* realloc_hook(void* memory, std::size_t size) {
   static constexpr Routine routine{"realloc", 0, 0};
   if (memory && is_listening())
     releasing(routine, MPIREQ_CALLER, memory, malloc_usable_size(memory));
-  return std::realloc(memory, size);
+  return reallocate(memory, size, __builtin_return_address(0));
 }
 
 template <class Result>
@@ -86,21 +90,6 @@ int mprotect_hook(void* memory, std::size_t size, int protection) {
   return remapped(mprotect(memory, size, protection));
 }
 
-struct Hook {
-  std::string_view name;
-  void* listener;
-  void* target = nullptr;  // where the back end's own call leads; null if it is not to be hooked
-};
-
-// The address of a function may be that of a stub in the program, so our own imports tell.
-void* own_import(std::string_view name) {
-  void* target = nullptr;
-  Image::containing(&in_forked_child)->each_import([&](const Image::Import& import) {
-    if (import.name == name) target = *import.place;
-  });
-  return target;
-}
-
 std::vector<Hook> make_hooks() {
   pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
   const auto hook = [](const char* name, auto* listener, const char* same_as = nullptr) {
@@ -113,59 +102,84 @@ std::vector<Hook> make_hooks() {
   if (!allocator || !allocator->contains(runtime::bits(own_import("malloc_usable_size")))) {
     note("the allocator has no malloc_usable_size, so free and realloc are not checked");
     hooks.erase(hooks.begin(), hooks.begin() + 2);
+    return hooks;
   }
+  std::ranges::copy(allocation_hooks(), std::back_inserter(hooks));
   return hooks;
 }
 
+enum class Treatment : std::uint8_t { none, removals, all };
+
 // Allocators and MPI's transports map memory with locks held that a hook may be waiting for.
-bool is_left_alone(const Image& image, const std::vector<Hook>& hooks) {
+Treatment treatment_of(const Image& image, const std::vector<Hook>& hooks) {
   const std::string_view name = image.name().substr(image.name().rfind('/') + 1);
-  if (runtime::begins_with_any(name, runtime::transport_files) ||
+  const Owner whose = owner(ModuleCache().frame(image.begin() + 1));
+  if (whose == Owner::tool ||
       runtime::begins_with_any(name, std::array{"libmpireq.", "ld-linux", "linux-vdso."})) {
-    return true;
+    return Treatment::none;
   }
-  const auto defines = [&](const Hook& hook) { return image.contains(runtime::bits(hook.target)); };
-  const Owner whose = owner(this_thread_state->stacks.modules.frame(image.begin() + 1));
-  return whose == Owner::mpi || whose == Owner::tool || std::ranges::any_of(hooks, defines) ||
-         image.contains(runtime::bits(own_import("free")));
+  const auto defines = [&](const Hook& hook) {
+    return !hook.name.starts_with("_Z") && image.contains(runtime::bits(hook.target));
+  };
+  return whose == Owner::mpi || runtime::begins_with_any(name, runtime::transport_files) ||
+                 std::ranges::any_of(hooks, defines) ||
+                 image.contains(runtime::bits(own_import("free")))
+             ? Treatment::removals
+             : Treatment::all;
 }
 
-void hook_image(const Image& image, const std::vector<Hook>& hooks) {
+// Returns whether it could free memory unseen until now.
+bool hook_image(const Image& image, const std::vector<Hook>& hooks) {
+  bool frees = false;
   image.each_import([&](const Image::Import& import) {
     const auto hook = std::ranges::find(hooks, import.name, &Hook::name);
     // Until its first use, an import leads into its own file.
     if (hook != hooks.end() &&
         (*import.place == hook->target || image.contains(runtime::bits(*import.place)))) {
       image.redirect(import, hook->listener);
+      frees |= import.name == "free" || import.name == "realloc";
     }
   });
+  return frees;
 }
 
 }  // namespace
 
-void hook_releases(const Call& call) {
-  // New code shows as a new site, if it calls MPI at all.
-  thread_local unsigned posts = 0;
-  if (++posts % 1024 != 0 && call.site_stats().created != 0) return;
-  static std::atomic<std::uint64_t> loads_seen;
+bool hook_new_files() {
   static constinit std::mutex hooking;
-  if (loads_seen == Image::loads()) return;
+  static std::uint64_t unloads_seen = 0;
+  if (loads_seen == Image::loads()) return true;
   const std::unique_lock lock(hooking, std::try_to_lock);
-  if (!lock) return;
+  if (!lock) return false;
 
   const runtime::ErrnoAndCancelGuard guard;
   static const auto& hooks = *new auto(make_hooks());
-  loads_seen = Image::loads();
+  static const auto& removals = *new auto(removal_hooks());
+  const std::uint64_t loads = Image::loads();
+  // A file may have come and gone.
+  bool missed_frees = std::exchange(unloads_seen, Image::unloads()) != Image::unloads();
   for (const Image& image : Image::all()) {
     // This waits for a file that another thread is still loading, and keeps it loaded.
     void* held =
         dlopen(image.name().empty() ? nullptr : image.name().data(), RTLD_LAZY | RTLD_NOLOAD);
     if (!held) continue;
-    if (!is_left_alone(image, hooks)) hook_image(image, hooks);
+    const Treatment treatment = treatment_of(image, hooks);
+    if (treatment == Treatment::all) missed_frees |= hook_image(image, hooks);
+    if (treatment == Treatment::removals) hook_image(image, removals);
     dlclose(held);
   }
   dlerror();
   forget_readable_pages();
+  if (missed_frees) remove_all_heap_blocks();
+  loads_seen = loads;
+  return true;
 }
+
+void hook_releases() {
+  thread_local unsigned posts = 0;
+  if (++posts % 1024 == 0) hook_new_files();
+}
+
+std::uint64_t hooked_loads() { return loads_seen; }
 
 }  // namespace mpireq::track
