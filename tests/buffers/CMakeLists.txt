@@ -1,0 +1,1 @@
+mpireq_mpi_test(buffers test_buffers.py)
