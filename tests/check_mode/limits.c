@@ -1,7 +1,7 @@
 /* Correct on one rank, and past the limits of --check. */
 #include <mpi.h>
 
-enum { BLOCKS = 70000, REQUESTS = 263000 };
+enum { BLOCKS = 70000, REQUESTS = 263000, PUTS = 17000 };
 
 static int places[BLOCKS], data[3 * BLOCKS];
 static MPI_Request requests[REQUESTS];
@@ -19,5 +19,12 @@ int main(int argc, char** argv) {
     MPI_Isend(data, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD, &requests[i]);
   }
   MPI_Waitall(REQUESTS, requests, MPI_STATUSES_IGNORE);
+  MPI_Win window;
+  int* exposed;
+  MPI_Win_allocate(sizeof data, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+  MPI_Win_lock_all(0, window);
+  for (int i = 0; i < PUTS; i++) MPI_Put(&data[i], 1, MPI_INT, 0, i, 1, MPI_INT, window);
+  MPI_Win_unlock_all(window);
+  MPI_Win_free(&window);
   return MPI_Finalize();
 }

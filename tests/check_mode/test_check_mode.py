@@ -70,6 +70,7 @@ class Programs(CheckTest):
         self.assertEqual(view["findings"], [])
         notes = " ".join(note["text"] for note in view["notes"])
         self.assertIn("too intricate", notes)
+        self.assertIn("one-sided operations were open", notes)
         self.assertIn("kept MPI's handle values", notes)
 
     def test_a_tool_that_lets_calls_pass_keeps_mpis_handles(self):

@@ -7,8 +7,8 @@
 #define IGNORE MPI_STATUS_IGNORE
 
 static MPI_Comm comm;
-static double out[512];
-static double in[512];
+/* Raw storage, for any datatype. */
+static _Alignas(double) char out[512][sizeof(double)], in[512][sizeof(double)];
 
 /* Runs a case on a communicator of its own, which is kept: a message may be left in it. */
 static inline void run(void (*scenario)(void)) {
