@@ -87,6 +87,7 @@ struct Side : Part {
 struct Collective {
   Side send, receive;
   std::optional<int> root;
+  MPI_Op op{};
   MPI_Comm communicator{};
   MPI_Request* request = nullptr;
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "interpose/mpi/neighbours.hpp"
 #include "interpose/mpi/recorders.hpp"
 #include "interpose/mpi/type_contents.hpp"
 #include "interpose/track/buffers/site_buffers.hpp"
@@ -32,33 +33,6 @@ void add_partitions(Buffers& buffers, const Part& part, Access access, int parti
   for (int number = 0; number < partitions; ++number) {
     add_part(buffers, part, access, part.count, number * part.count);
   }
-}
-
-struct Neighbours {
-  std::vector<int> sources, destinations;  // any of them may be MPI_PROC_NULL
-};
-
-Neighbours neighbours_in(MPI_Comm handle, const track::Communicator& communicator) {
-  Neighbours all{std::vector<int>(communicator.sources),
-                 std::vector<int>(communicator.destinations)};
-  int topology = MPI_UNDEFINED;
-  real.Topo_test(handle, &topology);
-  if (topology == MPI_CART) {
-    for (int at = 0; at < communicator.sources; at += 2) {
-      real.Cart_shift(handle, at / 2, 1, &all.sources[at], &all.sources[at + 1]);
-    }
-    all.destinations = all.sources;
-  }
-  if (topology == MPI_DIST_GRAPH && communicator.sources + communicator.destinations > 0) {
-    std::vector<int> room(2 * std::size_t{1} + communicator.sources + communicator.destinations);
-    std::vector<int> weights(room.size());
-    int* destinations = &room[communicator.sources];
-    real.Dist_graph_neighbors(handle, communicator.sources, room.data(), weights.data(),
-                              communicator.destinations, destinations, weights.data());
-    std::copy_n(room.data(), communicator.sources, all.sources.begin());
-    std::copy_n(destinations, communicator.destinations, all.destinations.begin());
-  }
-  return all;
 }
 
 // There the arrays are mpi4py's own copies, which it may drop early. The program cannot help that.
@@ -187,7 +161,7 @@ void add_neighbourhood(auto& parts, Action action, const Collective& call,
 }
 
 void add_collective(auto parts, Action action, const Collective& collective) {
-  const auto& [send, receive, root, handle, variable] = collective;
+  const auto& [send, receive, root, op, handle, variable] = collective;
   const auto* communicator =
       track::find_communicator(state::Object::communicator, handle_bits(handle));
   if (!communicator || root == MPI_PROC_NULL) return;
