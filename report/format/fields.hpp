@@ -57,6 +57,7 @@ enum class Attribute {
   in_communicators,
   in_live,
   in_signatures,
+  in_collective_arguments,
 };
 
 template <class Source, Attribute... attributes>

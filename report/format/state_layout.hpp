@@ -48,6 +48,8 @@ inline constexpr std::array record_sizes{
     MPIREQ_RELEASED(Batch, most_bytes, 56, 64),
     MPIREQ_RELEASED(ThreadStack, checksum, 2128, 2128),
     MPIREQ_RELEASED(Buffer, checksum, 168, 168),
+    MPIREQ_RELEASED(CollectiveRun, length, 336, 336),
+    MPIREQ_RELEASED(CollectiveTotals, sums, 72, 72),
 };
 #undef MPIREQ_RELEASED
 

@@ -28,6 +28,7 @@ class StateReader {
   // In this order: each uses the indexes that those before it made.
   void read_sites();
   void read_objects();
+  void read_collectives();
   void read_profile();
   void read_requests();
   void read_threads();
@@ -55,6 +56,7 @@ class StateReader {
   Envelope envelope(const state::Envelope& record, std::uint16_t traits) const;
   std::vector<Envelope> envelopes(const state::Site& site, const state::Envelope& first,
                                   const state::Envelope& second) const;
+  std::optional<CollectiveData> collective_data(const state::CollectiveData& record) const;
   bool is_current(const state::ThreadStack& stack, const state::Thread* thread) const;
   LiveRequest describe(const KnownSite& site, const state::Request& record) const;
   void list(const state::Request* address, LiveRequest request);

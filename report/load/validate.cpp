@@ -56,6 +56,9 @@ void validate_indexes(const RankReport& report, auto field, const auto& value) {
   if constexpr (field.has(in_communicators)) index_in("communicator", value, report.communicators);
   if constexpr (field.has(in_live)) index_in("live request", value, report.live);
   if constexpr (field.has(in_signatures)) index_in("signature", value, report.messages->signatures);
+  if constexpr (field.has(in_collective_arguments)) {
+    index_in("collective call", value, report.collectives.arguments);
+  }
 }
 
 void validate_group(const RankReport& report, const std::vector<format::RankRun>& runs) {

@@ -60,6 +60,8 @@ enum class Type : std::uint16_t {
   batch,
   thread_stack,
   buffer,
+  collective_run,
+  collective_totals,
 };
 
 struct Chunk {

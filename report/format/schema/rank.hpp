@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/format/schema/buffers.hpp"
+#include "report/format/schema/collectives.hpp"
 #include "report/format/schema/findings.hpp"
 #include "report/format/schema/messages.hpp"
 #include "report/format/schema/threads.hpp"
@@ -116,6 +117,7 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::vector<Frame>, frames);
   MPIREQ_FIELD(std::vector<Site>, sites, required);
   MPIREQ_FIELD(std::vector<Communicator>, communicators);
+  MPIREQ_FIELD(Collectives, collectives);
   MPIREQ_FIELD(std::vector<Peer>, peers, shown);
   MPIREQ_FIELD(Timeline, timeline, shown);
   MPIREQ_FIELD(std::optional<Messages>, messages);  // under --check
