@@ -1,3 +1,4 @@
+#include "interpose/mpi/collective_recorder.hpp"
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/subscribers.hpp"
@@ -62,7 +63,7 @@ void measure(const Share& share, state::Envelope& envelope) {
 int collective(const Routine& routine, Caller caller, const Collective& arguments,
                Forward forward) {
   const auto before = [&](Scope& scope) {
-    const track::Communicator* communicator =
+    track::Communicator* communicator =
         describe_object(scope, state::Object::communicator, handle_bits(arguments.communicator));
     state::Envelope& envelope = scope.stats.last[0];
     // The starts of a persistent collective are not in the communicator's order.
@@ -70,7 +71,9 @@ int collective(const Routine& routine, Caller caller, const Collective& argument
     if (arguments.root >= 0) envelope.peer = *arguments.root;
     scope.stats.cached[0].peer = arguments.root.value_or(0);
     publish(event::Entering<Collective>{scope.stats, arguments});
-    if (communicator) measure(own_share(routine.action, arguments, *communicator), envelope);
+    if (!communicator) return;
+    record_collective(scope.stats, *communicator, arguments);
+    measure(own_share(routine.action, arguments, *communicator), envelope);
   };
   return intercept(routine, caller, arguments, forward, before,
                    [&](Scope& scope) { posted(scope, arguments.request); });

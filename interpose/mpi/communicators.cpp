@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "interpose/mpi/collective_recorder.hpp"
 #include "interpose/mpi/creation.hpp"
 #include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/shared_handles.hpp"
@@ -109,6 +110,9 @@ void register_derived(const Scope& scope, const Derivation& arguments, const Com
     made.destinations = parent->destinations;
   }
   made.id = agreed_id(scope.routine.action, arguments, parent, sequence, made);
+  // Threads may make bridges between the same groups in another order on each rank.
+  made.order_unknown = (parent && parent->order_unknown) ||
+                       (scope.routine.action == Action::bridge && track::header->thread_level == 3);
   const char* from = arguments.label ? arguments.label : parent ? parent->name.data() : "";
   track::assign(made.name,
                 object == Object::file ? from : fmt::format("{}({})", scope.routine.name, from));
@@ -154,6 +158,9 @@ Communicator* describe_object(Scope& scope, Object object, std::uint64_t handle)
   envelope = {.communicator = found ? found->serial.get() : 0};
   if (found && scope.routine.is(trait::collective)) {
     envelope.tag = static_cast<std::int32_t>(++found->collectives.atomic());
+    const Action action = scope.routine.action;
+    const bool moves_data = action >= Action::barrier && action <= Action::neighbor_alltoall;
+    if (!moves_data) record_collective(scope.stats, *found);
   }
   return found;
 }
@@ -183,7 +190,9 @@ int release(const Routine& routine, Caller caller, const Derivation& arguments, 
       routine, caller, arguments, forward,
       [&](Scope& scope) { describe_object(scope, object, handle); },
       [&](Scope&) {
-        if (known) track::forget_communicator(handle, *known);
+        if (!known) return;
+        track::CollectiveLog::close(*known);
+        track::forget_communicator(handle, *known);
       });
 }
 

@@ -38,5 +38,6 @@ struct TypeSignature {
 
 // For any handle, valid or not.
 TypeSignature signature_of(MPI_Datatype type);
+track::SignatureHash signature_hash_of(MPI_Datatype type);
 
 }  // namespace mpireq::mpi

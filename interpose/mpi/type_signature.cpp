@@ -80,6 +80,35 @@ Stretches stretches_of(MPI_Datatype type, int& constructors_left) {
   return whole;
 }
 
+constexpr track::SignatureHash unknown_signature{.bytes = 1, .matches = state::matches::anything};
+
+track::SignatureHash hash_of_basic(MPI_Datatype type, std::uint64_t size) {
+  track::SignatureHash whole;
+  for (const auto& [name, bytes] : basic_stretches(type, size)) {
+    whole.append(track::SignatureHash::of_basic(runtime::hash(name), bytes));
+    if (name == "MPI_BYTE") whole.matches |= state::matches::same_size;
+    if (name == "MPI_PACKED" || name.empty()) whole.matches |= state::matches::anything;
+  }
+  if (const state::Datatype* known = datatype_of(type)) whole.basic_type = known->serial;
+  return whole;
+}
+
+track::SignatureHash hash_of(MPI_Datatype type, int& constructors_left) {
+  const std::uint64_t size = size_of(type);
+  if (size == 0) return {};
+  const TypeContents contents(type);
+  if (contents.types.empty()) return hash_of_basic(type, size);
+  if (--constructors_left < 0) return unknown_signature;
+  track::SignatureHash whole;
+  for (std::size_t member = 0; member < contents.types.size(); ++member) {
+    const track::SignatureHash part = hash_of(contents.types[member], constructors_left);
+    if (part.bytes == 0) continue;
+    whole.append(part.repeated(contents.types.size() == 1 ? size / part.bytes
+                                                          : contents.numbers.at(member + 1)));
+  }
+  return whole.bytes == size ? whole : unknown_signature;
+}
+
 auto&& signatures =
     runtime::NeverDestroyed<std::unordered_map<std::uint64_t, const state::Signature*>>().value;
 
@@ -104,6 +133,20 @@ const state::Signature* intern(Stretches stretches) {
 }
 
 }  // namespace
+
+track::SignatureHash signature_hash_of(MPI_Datatype type) {
+  using enum track::DatatypeHandle::HashState;
+  track::DatatypeHandle* record = record_of(type);
+  if (!record) return unknown_signature;
+  if (record->hash_state == ready) return record->hash;
+  int constructors_left = most_constructors;
+  const track::SignatureHash hash = hash_of(type, constructors_left);
+  if (auto expected = none; record->hash_state.compare_exchange_strong(expected, writing)) {
+    record->hash = hash;
+    record->hash_state = ready;
+  }
+  return hash;
+}
 
 TypeSignature signature_of(MPI_Datatype type) {
   track::DatatypeHandle* record = record_of(type);

@@ -41,6 +41,7 @@ std::atomic<Communicator*>& object_of(std::uint64_t handle, state::Object object
 }
 
 void describe(DatatypeHandle& record, const state::Datatype* description) {
+  record.hash_state = DatatypeHandle::HashState::none;
   record.description = description;
   handles_changed();
   if (!checking) return;

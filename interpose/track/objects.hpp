@@ -11,12 +11,18 @@
 #include "interpose/runtime/mutex.hpp"
 #include "interpose/track/buffers/footprint.hpp"
 #include "interpose/track/handle_registry.hpp"
+#include "interpose/track/signature_hash.hpp"
 #include "interpose/track/sites.hpp"
 #include "report/format/state_layout.hpp"
 
 namespace mpireq::track {
 
+class CollectiveLog;
+
 struct Communicator : state::Communicator {
+  CollectiveLog* log = nullptr;
+  bool order_unknown = false;  // its further collectives cannot be paired with other ranks'
+
   int rank = 0;  // ours
   // In its topology, for neighbourhood collectives.
   int sources = 0;
@@ -69,6 +75,11 @@ struct DatatypeHandle : ObjectHandle {
   static constexpr auto own_kind = HandleKind::datatype;
   // Null unless the handle is known to be valid. Datatypes of one name and size share it.
   std::atomic<const state::Datatype*> description;
+  // Worked out when a collective first needs it. The thread that moves `hash_state` on from `none`
+  // writes it, and others read it only once that is `ready`.
+  enum class HashState : std::uint8_t { none, writing, ready };
+  std::atomic<HashState> hash_state;
+  SignatureHash hash;
   // Worked out when --check first needs them, with `datatype_mutex` held.
   std::unique_ptr<Layout> layout;
   std::optional<const state::Signature*> signature;

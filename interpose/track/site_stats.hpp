@@ -16,6 +16,7 @@ struct ThreadState;
 struct SharedHandleList;
 struct Communicator;
 struct SiteBuffers;
+struct CollectiveSite;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -69,6 +70,8 @@ struct SiteStats : state::SiteStats {
   IdleCalls idle;
   SiteBuffers* buffers = nullptr;  // under --check
   SiteStats* older = nullptr;      // of the same thread state
+  CollectiveSite* collective = nullptr;
+  SiteStats* older = nullptr;  // of the same thread state
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }

@@ -1,0 +1,26 @@
+// Puts each collective call into its communicator's log, before it goes on to MPI.
+#pragma once
+
+#include <string_view>
+
+#include "interpose/mpi/objects.hpp"
+#include "interpose/track/collective_log.hpp"
+
+namespace mpireq::mpi {
+
+// A collective that moves data.
+void record_collective(track::SiteStats& by, track::Communicator& communicator,
+                       const Collective& call);
+
+// Any other collective call on a communicator, a window or a file.
+void record_collective(track::SiteStats& by, track::Communicator& communicator);
+
+// For the thread's next call, which must be of this routine: arguments that all members share.
+void expect_setting(const Routine& routine, std::string_view text);
+
+// collective_arguments.cpp. All but the site and the routine.
+state::CollectiveArguments describe_collective(const Routine& routine, const Collective& call,
+                                               const track::Communicator& communicator,
+                                               track::CollectiveLog& log);
+
+}  // namespace mpireq::mpi
