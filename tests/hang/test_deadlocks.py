@@ -10,7 +10,7 @@ from support.job import once, thorough
 
 
 class Deadlocks(HangTest):
-    def deadlock(self, case, ranks=2, stuck=None, source="deadlocks"):
+    def deadlock(self, case, ranks=2, stuck=None, source="deadlocks", causes=()):
         """Both the running job and what it leaves when killed must prove it."""
         stuck = stuck or list(range(ranks))
         self.launch(source, case, ranks)
@@ -19,7 +19,9 @@ class Deadlocks(HangTest):
         report = self.signal_ranks(running)
         (self.finding,) = findings(report, "deadlock")
         self.assertEqual((self.finding["severity"], self.finding["ranks"]), ("error", stuck))
-        self.assertEqual(len(report["findings"]), 1)
+        self.assertCountEqual([each["check"] for each in report["findings"]], ["deadlock", *causes])
+        for cause in causes:
+            self.assertIn(f"this follows from the {cause}", self.finding["hint"])
         return standing(report)
 
     def clues(self):
@@ -96,14 +98,15 @@ class Deadlocks(HangTest):
     def test_other_collective(self):
         result = self.near_miss("other_collective", "collective",
                                 "collective number 1 on MPI_COMM_WORLD is MPI_Bcast with root 1 "
-                                "for rank 0, but MPI_Reduce with root 1 for rank 1")
+                                "for rank 0, but MPI_Reduce with root 1 for rank 1",
+                                causes=["collective-mismatch"])
         self.assertEqual([place["waits_for"] for place in result["places"]], [[1], [0]])
 
     @once
     def test_other_root(self):
         self.near_miss("other_root", "collective",
                        "collective number 1 on MPI_COMM_WORLD is MPI_Bcast with root 1 for rank 0, "
-                       "but MPI_Bcast with root 0 for rank 1")
+                       "but MPI_Bcast with root 0 for rank 1", causes=["collective-mismatch"])
 
     @once
     def test_collectives_on_two_communicators(self):
