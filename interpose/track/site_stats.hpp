@@ -69,7 +69,6 @@ struct SiteStats : state::SiteStats {
   std::array<ArgumentCache, 2> cached;
   IdleCalls idle;
   SiteBuffers* buffers = nullptr;  // under --check
-  SiteStats* older = nullptr;      // of the same thread state
   CollectiveSite* collective = nullptr;
   SiteStats* older = nullptr;  // of the same thread state
 
