@@ -130,6 +130,27 @@ static long rate(void) {
   return 1000 * WINDOW;
 }
 
+static long allreduce(void) {
+  for (int i = 0; i < 20000; i++) MPI_Allreduce(out, in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  return 20000;
+}
+
+static MPI_Win window = MPI_WIN_NULL; /* made in the first round, which the median leaves out */
+
+static long put(void) {
+  double* cells;
+  if (window == MPI_WIN_NULL)
+    MPI_Win_allocate(MANY * sizeof *cells, sizeof *cells, MPI_INFO_NULL, MPI_COMM_WORLD, &cells,
+                     &window);
+  MPI_Win_lock_all(0, window);
+  for (int i = 0; i < 2000 * WINDOW; i++) {
+    MPI_Put(out, 1, MPI_DOUBLE, 1 - rank, i * 37 % MANY, 1, MPI_DOUBLE, window);
+    if (i % WINDOW == WINDOW - 1) MPI_Win_flush(1 - rank, window);
+  }
+  MPI_Win_unlock_all(window);
+  return 2000 * WINDOW;
+}
+
 static long halo(void) {
   static double grid[2][SIDE + 2][SIDE];
   int above = rank == 1 ? 0 : MPI_PROC_NULL, below = rank == 0 ? 1 : MPI_PROC_NULL;
@@ -180,6 +201,8 @@ int main(int argc, char** argv) {
       {"threads", threads, 1},       /* per request, two threads */
       {"pingpong", pingpong, 2},     /* per one-way 8-byte message */
       {"rate", rate, 2},             /* per message, windows of 64 */
+      {"allreduce", allreduce, 2},   /* per MPI_Allreduce of 8 bytes */
+      {"put", put, 2},               /* per MPI_Put of 8 bytes, a flush after each 64 */
       {"halo", halo, 2},             /* per step of a 128 x 128 stencil */
   };
   size_t count = sizeof table / sizeof *table, chosen = 0;
@@ -205,6 +228,7 @@ int main(int argc, char** argv) {
   }
   qsort(times, ROUNDS, sizeof *times, ascending);
   if (rank == 0) printf("%s %.1f\n", argv[1], times[ROUNDS / 2]);
+  if (window != MPI_WIN_NULL) MPI_Win_free(&window);
   MPI_Finalize();
   return 0;
 }
