@@ -85,6 +85,7 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   reader.read_sites();
   reader.read_objects();
   reader.read_collectives();
+  reader.read_windows();
   reader.read_profile();
   reader.read_requests();
   reader.read_threads();

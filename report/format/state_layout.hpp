@@ -50,6 +50,8 @@ inline constexpr std::array record_sizes{
     MPIREQ_RELEASED(Buffer, checksum, 168, 168),
     MPIREQ_RELEASED(CollectiveRun, length, 336, 336),
     MPIREQ_RELEASED(CollectiveTotals, sums, 72, 72),
+    MPIREQ_RELEASED(Window, checksum, 48, 48),
+    MPIREQ_RELEASED(Reach, checksum, 72, 72),
 };
 #undef MPIREQ_RELEASED
 

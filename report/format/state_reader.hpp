@@ -29,6 +29,7 @@ class StateReader {
   void read_sites();
   void read_objects();
   void read_collectives();
+  void read_windows();
   void read_profile();
   void read_requests();
   void read_threads();

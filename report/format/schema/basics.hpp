@@ -62,6 +62,8 @@ enum class Type : std::uint16_t {
   buffer,
   collective_run,
   collective_totals,
+  window,
+  reach,
 };
 
 struct Chunk {

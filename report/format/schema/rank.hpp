@@ -6,6 +6,7 @@
 #include "report/format/schema/findings.hpp"
 #include "report/format/schema/messages.hpp"
 #include "report/format/schema/threads.hpp"
+#include "report/format/schema/windows.hpp"
 
 namespace mpireq::state {
 
@@ -118,6 +119,7 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::vector<Site>, sites, required);
   MPIREQ_FIELD(std::vector<Communicator>, communicators);
   MPIREQ_FIELD(Collectives, collectives);
+  MPIREQ_FIELD(std::vector<Window>, windows);
   MPIREQ_FIELD(std::vector<Peer>, peers, shown);
   MPIREQ_FIELD(Timeline, timeline, shown);
   MPIREQ_FIELD(std::optional<Messages>, messages);  // under --check
