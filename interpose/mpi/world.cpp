@@ -4,8 +4,10 @@
 #include <mutex>
 #include <vector>
 
+#include "interpose/mpi/subscribers.hpp"
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/never_destroyed.hpp"
+#include "interpose/track/faults.hpp"
 #include "interpose/track/rank.hpp"
 
 namespace mpireq::mpi {
@@ -23,6 +25,11 @@ auto&& sessions = runtime::NeverDestroyed<std::vector<Session>>().value;
 
 int attributes_left = 0;
 
+bool has_sessions() {
+  const WorldLock lock;
+  return !sessions.empty();
+}
+
 int copy_nothing(MPI_Comm /*from*/, int /*key*/, void* /*state*/, void* /*value*/, void* /*copy*/,
                  int* copied) {
   *copied = 0;
@@ -30,7 +37,9 @@ int copy_nothing(MPI_Comm /*from*/, int /*key*/, void* /*state*/, void* /*value*
 }
 
 int deleted(MPI_Comm /*from*/, int /*key*/, void* /*value*/, void* /*state*/) {
-  if (--attributes_left == 0) track::header->finalizing = 1;
+  if (--attributes_left != 0) return MPI_SUCCESS;
+  track::header->finalizing = 1;
+  if (!has_sessions() && !track::gave_up) track::guarded([] { publish(event::Finalizing{}); });
   return MPI_SUCCESS;
 }
 

@@ -73,6 +73,7 @@ template <class Arguments> struct Entering { SiteStats& by; const Arguments& arg
 struct MpiStarted { const track::Routine& routine; track::Caller caller; };
 struct ExitedEarly { std::span<const state::Frame> callers; bool by_session; };
 struct CrashSurvived {};  // a handler has jumped out of abort()
+struct Finalizing {};  // MPI_Finalize has run the last of the callbacks, and no session is open
 struct Finalized {};  // before each writing of the final report
 struct NewPeak { std::uint64_t live; };
 struct Stalled { const SiteStats& by; bool polling; };  // on the watchdog's thread
