@@ -29,7 +29,12 @@ inline std::vector<const Request*> suspects(const Call& call) {
 
 // One fault is one finding: MPI's answer to a misuse is told there.
 inline bool add_to_misuse(state::Finding* misuse, int error_class, bool fatal) {
-  if (!misuse || error_class == MPI_ERR_TRUNCATE) return false;
+  if (!misuse) return false;
+  // A message that is too long is a fault of its own. A one-sided call gives both sizes itself.
+  const Routine& routine = *static_cast<const Site*>(misuse->site)->called;
+  const bool one_sided =
+      routine.is(trait::sends | trait::receives) && !routine.is(trait::tagged | trait::collective);
+  if (error_class == MPI_ERR_TRUNCATE && !one_sided) return false;
   // A program may pass a bad argument on purpose, and handle the error.
   if (misuse->check == "bad-argument"_check) misuse->severity = Severity::warning;
   if (fatal) misuse->severity = Severity::error;
