@@ -108,6 +108,9 @@ struct Operation {
   std::optional<MPI_Win> window;
   std::optional<MPI_File> file;
   std::optional<int> target;
+  std::optional<MPI_Aint> target_displacement;  // of every access
+  MPI_Count target_count = 1;
+  std::optional<MPI_Datatype> target_type;  // unless the routine has one datatype for all
   std::optional<MPI_Op> op;
   int* flag = nullptr;
   MPI_Request* request = nullptr;
@@ -115,6 +118,8 @@ struct Operation {
   bool is_significant(const Part& part) const {
     return (part.when & when::not_no_op) == 0 || op != MPI_NO_OP;
   }
+  // Of an access. `receive` is its result buffer, or else its origin buffer.
+  bool is_empty() const { return target_count <= 0 || receive.count <= 0; }
 };
 
 // Calls that make or free a communicator, a window or a file.

@@ -2,6 +2,7 @@
 #include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/mpi/shared_handles.hpp"
+#include "interpose/mpi/subscribers.hpp"
 
 namespace mpireq::mpi {
 
@@ -22,6 +23,7 @@ int operation(const Routine& routine, Caller caller, const Operation& arguments,
       envelope.datatype = datatype->serial;
       envelope.bytes = std::max<MPI_Count>(data.count, 0) * datatype->size;
     }
+    publish(event::Entering<Operation>{scope.stats, arguments});
   };
   return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     if (arguments.flag && !*arguments.flag) scope.found_nothing();

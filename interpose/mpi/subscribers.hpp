@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "check_list.hpp"
+#include "interpose/mpi/epoch_recorder.hpp"
 #include "interpose/mpi/recorders.hpp"
 
 namespace mpireq {
@@ -32,8 +33,9 @@ struct SubscriberList {
   };
 };
 
-using Subscribers = SubscriberList<mpi::ObjectRecorder, mpi::ProfileControl, mpi::MessageRecorder,
-                                   mpi::BufferRecorder, MPIREQ_CHECKS>;
+using Subscribers =
+    SubscriberList<mpi::ObjectRecorder, mpi::ProfileControl, mpi::MessageRecorder,
+                   mpi::BufferRecorder, mpi::WindowRecorder, mpi::EpochRecorder, MPIREQ_CHECKS>;
 
 template <class Event>
 inline constexpr bool is_subscribed = Subscribers::any_wants<Event>;

@@ -7,6 +7,7 @@
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/arena.hpp"
 #include "interpose/track/rank.hpp"
+#include "interpose/track/windows.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -122,6 +123,7 @@ Communicator* find_communicator(state::Object object, std::uint64_t handle) {
 void forget_communicator(std::uint64_t handle, Communicator& communicator) {
   Communicator* expected = &communicator;
   object_of(handle, communicator.object).compare_exchange_strong(expected, nullptr);
+  if (communicator.window) retire_window(*std::exchange(communicator.window, nullptr));
   freed[freed_count++ % freed.size()] = &communicator;
   handles_changed();
 }

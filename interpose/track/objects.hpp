@@ -18,6 +18,7 @@
 namespace mpireq::track {
 
 class CollectiveLog;
+struct Window;
 
 struct Communicator : state::Communicator {
   CollectiveLog* log = nullptr;
@@ -27,6 +28,7 @@ struct Communicator : state::Communicator {
   // In its topology, for neighbourhood collectives.
   int sources = 0;
   int destinations = 0;
+  Window* window = nullptr;  // if it is one
 
   // The group that peers and roots are ranks of.
   const state::Group& peers() const { return remote.size > 0 ? remote : local; }

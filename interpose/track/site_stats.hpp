@@ -17,6 +17,7 @@ struct SharedHandleList;
 struct Communicator;
 struct SiteBuffers;
 struct CollectiveSite;
+struct TargetType;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -71,6 +72,8 @@ struct SiteStats : state::SiteStats {
   SiteBuffers* buffers = nullptr;  // under --check
   CollectiveSite* collective = nullptr;
   SiteStats* older = nullptr;  // of the same thread state
+  TargetType* target_type = nullptr;  // of a one-sided access
+  SiteStats* older = nullptr;         // of the same thread state
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }

@@ -1,0 +1,53 @@
+// Follows the windows that the program makes, and finds the one that a call is on.
+#pragma once
+
+#include "interpose/mpi/calls.hpp"
+#include "interpose/track/windows.hpp"
+
+namespace mpireq::mpi {
+
+// Null if it is not known.
+inline track::Window* find_window(MPI_Win handle) {
+  const auto* object = track::find_communicator(state::Object::window, track::handle_bits(handle));
+  return object ? object->window : nullptr;
+}
+
+// The window of a one-sided access that is to be checked: the program's outermost call, with a real
+// target and no error so far. A warning must hide no error, so other arguments may be invalid.
+inline track::Window* accessed_window(const event::Entering<Operation>& entering) {
+  const Operation& arguments = entering.arguments;
+  const track::Communicator* object = entering.by.cached[0].communicator;
+  if (!arguments.target_displacement || !object || !object->window) return nullptr;
+  const state::Finding* misuse = track::current_call.misuse;
+  if (!OutermostCall::is_innermost || !track::current_call.routine ||
+      (misuse && misuse->severity == track::Severity::error)) {
+    return nullptr;
+  }
+  const int target = arguments.target.value_or(-1);
+  return target >= 0 && target < object->window->ranks ? object->window : nullptr;
+}
+
+struct WindowRecorder : AtLevel<Level::always> {
+  static void made(MPI_Win handle, std::int64_t size, std::int64_t unit, bool dynamic) {
+    auto* object = track::find_communicator(state::Object::window, track::handle_bits(handle));
+    if (object && !object->window) track::register_window(*object, size, unit, dynamic);
+  }
+
+  template <one_of<calls::Win_create, calls::Win_create_c, calls::Win_allocate,
+                   calls::Win_allocate_c, calls::Win_allocate_shared, calls::Win_allocate_shared_c>
+                Call>
+  static void on(const event::After<Call>& call) {
+    made(*call.win, call.size, call.disp_unit, false);
+  }
+
+  static void on(const event::After<calls::Win_create_dynamic>& call) {
+    made(*call.win, 0, 1, true);
+  }
+
+  static void on(const event::Before<calls::Win_attach>& call) {
+    track::Window* window = find_window(call.win);
+    if (window) attach_memory(*window, static_cast<std::int64_t>(word(call.base)), call.size);
+  }
+};
+
+}  // namespace mpireq::mpi
