@@ -2,12 +2,15 @@
 
 import json
 import re
+import unittest
 
-from support.job import TESTS, main, marked_lines, once, thorough
+from support.job import OPEN_MPI, SYSTEM, TESTS, main, marked_lines, thorough
 from support.preloaded import PreloadedTest
 
 HERE = TESTS / "one_sided"
 EXPECTATION = re.compile(r" *(?://|!|#) (rma-\w+|bad-argument)( warning)?: (.*)")
+# Some others lack mpi_f08, or make no window for a single rank.
+on_system_mpich = unittest.skipUnless(SYSTEM and not OPEN_MPI, "only on the system's MPICH")
 
 
 def line_of(finding):
@@ -56,7 +59,7 @@ class OneSided(PreloadedTest):
     def test_ranges_and_arguments(self):
         self.assert_finds_what_it_says(HERE / "arguments.c")
 
-    @once
+    @on_system_mpich
     def test_fortran(self):
         self.assert_finds_what_it_says(HERE / "bindings.f90")
 
@@ -90,13 +93,13 @@ class OneSided(PreloadedTest):
                          [(line, "rma-range") for line in marked_lines(source, "AMONG MANY")])
         return " ".join(note["text"] for note in view["notes"])
 
-    @once
+    @on_system_mpich
     def test_the_first_and_the_latest_windows_are_kept(self):
         self.assertIn("did not check every window", self.notes_among_many("many"))
         (report,) = self.output.glob("rank-*.json")
         self.assertEqual(len(json.loads(report.read_text())["windows"]), 16 + 256)
 
-    @once
+    @on_system_mpich
     def test_freed_windows_give_way_at_the_limit(self):
         self.assertIn("did not check every access", self.notes_among_many("past_the_limit"))
 
