@@ -151,9 +151,9 @@ struct Subscriber : AtLevel<Level::always> {
     }
   }
 
-  static void on(const event::Entering<mpi::Operation>& entering) {
-    const mpi::Operation& access = entering.arguments;
-    if (!access.target_type || !mpi::accessed_window(entering)) return;
+  static void on(const event::Accessing& call) {
+    const mpi::Operation& access = call.access;
+    if (!access.target_type) return;
     const Routine& routine = *current_call.routine;
     const Data target{"target", access.target_count, *access.target_type};
     const bool sends = routine.is(trait::sends);

@@ -205,16 +205,14 @@ void check(const Call& /*call*/, Window& window) {
 }
 
 struct Subscriber : AtLevel<Level::always> {
-  static void on(const event::Entering<mpi::Operation>& entering) {
-    Window* window = mpi::accessed_window(entering);
-    if (!window) return;
-    Epochs& epochs = window->epochs;
-    const int target = entering.arguments.target.value_or(0);
-    if (epochs.is_locked(target)) return;
+  static void on(const event::Accessing& call) {
+    Epochs& epochs = call.window.epochs;
+    if (epochs.is_locked(call.target)) return;
     const bool is_active =
-        epochs.start ? epochs.in_start_group.get(target) : epochs.fence != nullptr;
-    if (unlikely(!is_active || entering.arguments.request))
-      report_access(epochs, entering.arguments);
+        epochs.start ? epochs.in_start_group.get(call.target) : epochs.fence != nullptr;
+    if (unlikely(!is_active || call.access.request) && !mpi::call_has_error()) {
+      report_access(epochs, call.access);
+    }
   }
 
   template <class Call>

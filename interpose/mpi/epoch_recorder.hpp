@@ -16,14 +16,14 @@ struct EpochRecorder : AtLevel<Level::always> {
 
   static void on(const event::Entering<Operation>& entering) {
     first_access = nullptr;
-    if (!entering.arguments.window || !entering.by.counted) return;
-    site = &entering.by.where();
-    track::Window* window = accessed_window(entering);
-    // A request may be all that completes its access.
-    if (!window || entering.arguments.is_empty() || entering.arguments.request) return;
-    Epochs& epochs = window->epochs;
+    if (entering.arguments.window && entering.by.counted) site = &entering.by.where();
+  }
+
+  static void on(const event::Accessing& call) {
+    Epochs& epochs = call.window.epochs;
     auto& first = epochs.fence ? epochs.unfenced : epochs.unflushed;
-    if (!first) first_access = &first;
+    // A request may be all that completes its access.
+    if (unlikely(!first) && !call.access.is_empty() && !call.access.request) first_access = &first;
   }
 
   template <class Call>

@@ -24,6 +24,9 @@ int operation(const Routine& routine, Caller caller, const Operation& arguments,
       envelope.bytes = std::max<MPI_Count>(data.count, 0) * datatype->size;
     }
     publish(event::Entering<Operation>{scope.stats, arguments});
+    if (track::Window* window = accessed_window(scope.stats, arguments)) {
+      publish(event::Accessing{scope.stats, arguments, *window, arguments.target.value_or(0)});
+    }
   };
   return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     if (arguments.flag && !*arguments.flag) scope.found_nothing();

@@ -4,6 +4,19 @@
 #include "interpose/mpi/calls.hpp"
 #include "interpose/track/windows.hpp"
 
+namespace mpireq::event {
+
+// After Entering: the program's outermost call is a one-sided access, with a real target and no
+// error so far. A warning must hide no error, so its other arguments may be invalid.
+struct Accessing {
+  SiteStats& by;
+  const mpi::Operation& access;
+  track::Window& window;
+  int target;
+};
+
+}  // namespace mpireq::event
+
 namespace mpireq::mpi {
 
 // Null if it is not known.
@@ -12,15 +25,16 @@ inline track::Window* find_window(MPI_Win handle) {
   return object ? object->window : nullptr;
 }
 
-// The window of a one-sided access that is to be checked: the program's outermost call, with a real
-// target and no error so far. A warning must hide no error, so other arguments may be invalid.
-inline track::Window* accessed_window(const event::Entering<Operation>& entering) {
-  const Operation& arguments = entering.arguments;
-  const track::Communicator* object = entering.by.cached[0].communicator;
-  if (!arguments.target_displacement || !object || !object->window) return nullptr;
+inline bool call_has_error() {
   const state::Finding* misuse = track::current_call.misuse;
-  if (!OutermostCall::is_innermost || !track::current_call.routine ||
-      (misuse && misuse->severity == track::Severity::error)) {
+  return unlikely(misuse) && misuse->severity == track::Severity::error;
+}
+
+// The window, if the call is one for event::Accessing.
+inline track::Window* accessed_window(const track::SiteStats& by, const Operation& arguments) {
+  const track::Communicator* object = by.cached[0].communicator;
+  if (!arguments.target_displacement || !object || !object->window) return nullptr;
+  if (!OutermostCall::is_innermost || !track::current_call.routine || call_has_error()) {
     return nullptr;
   }
   const int target = arguments.target.value_or(-1);

@@ -18,6 +18,7 @@ struct Communicator;
 struct SiteBuffers;
 struct CollectiveSite;
 struct TargetType;
+struct AccessCache;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -74,6 +75,8 @@ struct SiteStats : state::SiteStats {
   SiteStats* older = nullptr;  // of the same thread state
   TargetType* target_type = nullptr;  // of a one-sided access
   SiteStats* older = nullptr;         // of the same thread state
+  AccessCache* accesses = nullptr;  // one-sided ones
+  SiteStats* older = nullptr;       // of the same thread state
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }

@@ -25,13 +25,22 @@ struct Window : state::Window {
   bool is_live = true;
 };
 
-// Of the target datatype of a site's last call.
 struct TargetType {
-  std::uint64_t handle = 0;
-  std::uint32_t generation = 0;  // of the handles
   bool is_predefined = false;
   std::int64_t size = 0;  // 0 also if it is not known
   std::int64_t extent = 0, first_byte = 0, last_byte = 0;
+};
+
+// A site's latest accesses that differed only in their displacements. One between the lowest and
+// the highest of those tells nothing new.
+struct AccessCache {
+  std::uint32_t generation = 0;  // of the handles
+  std::uint64_t type_handle = 0;
+  TargetType type;
+  const Window* window = nullptr;
+  int target = 0;
+  std::int64_t count = 0;
+  std::int64_t lowest = 0, highest = 0;
 };
 
 // Sets `object.window`.

@@ -25,6 +25,10 @@ static void ranges(void) {
     MPI_Put(data, 1, MPI_INT, peer, at, 1, MPI_INT, win);
   }
   MPI_Win_fence(0, win);
+  for (int count = 1; count <= size; ++count) { /* only the count differs */
+    // rma-range: MPI_Get reaches 4 bytes past the end .*target_disp = 9
+    MPI_Get(result + 4 * count, count, MPI_INT, peer, CELLS - 1, count, MPI_INT, win);
+  }
   // rma-range: MPI_Get reaches 4 bytes past the end
   MPI_Get(result, 2, MPI_INT, peer, 0, 1, strided, win);
   // rma-range: MPI_Get reaches 4 bytes before the start
