@@ -9,6 +9,7 @@ SCENARIO(fatal) {
   if (rank == 0) {
     MPI_Win_lock(SHARED, 1, 0, win);
     MPI_Put(data, 1, MPI_INT, 1, (MPI_Aint)1 << 50, 1, MPI_INT, win); /* FATAL */
+    MPI_Win_unlock(1, win);
     MPI_Abort(WORLD, 1);
   }
   MPI_Barrier(WORLD);

@@ -81,9 +81,9 @@ class OneSided(PreloadedTest):
         self.execute(self.tracked(self.built(source), "fatal"), status=None)
         view = self.view()
         self.assertEqual(summary(view), [(*marked_lines(source, "FATAL"), "rma-range")])
-        (finding,) = view["findings"]
-        self.assertEqual([(each["ranks"], line_of(each)) for each in finding["related"]],
-                         [([1], *marked_lines(source, "MPI_Win_allocate"))])
+        window = view["findings"][0]["related"][0]
+        self.assertEqual((window["ranks"], line_of(window)),
+                         ([1], *marked_lines(source, "MPI_Win_allocate")))
 
     def notes_among_many(self, scenario):
         source = HERE / "endings.c"

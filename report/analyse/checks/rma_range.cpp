@@ -88,10 +88,20 @@ std::string overrun_hint(const Overrun& overrun) {
          "gave";
 }
 
-// MPI may refuse the access itself or the call that completes it, or crash in the access.
-bool follows_from(const Finding& failure, const Finding& overrun) {
+bool is_on_target(const Finding& failure, const Finding& overrun) {
+  return std::ranges::any_of(overrun.related, [&](const Related& window) {
+    return window.role == "created" && std::ranges::includes(window.ranks, failure.ranks);
+  });
+}
+
+// MPI may refuse the access itself or the call that completes it. It may crash in the access, or
+// in whichever call of the target's carries the access out.
+bool follows_from(const Job& job, const Finding& failure, const Finding& overrun) {
+  const bool is_crash = failure.check == info("crash"_check).name;
+  const bool in_mpi = job.sites[failure.site].routine != format::crash_site;
+  if (is_crash && in_mpi && is_on_target(failure, overrun)) return true;
   if (!std::ranges::includes(overrun.ranks, failure.ranks)) return false;
-  if (failure.check == info("crash"_check).name) return failure.site == overrun.site;
+  if (is_crash) return failure.site == overrun.site;
   return failure.check == info("mpi-error"_check).name &&
          (failure.site == overrun.site ||
           failure.message.find("MPI_ERR_RMA_RANGE") != std::string::npos);
@@ -102,12 +112,15 @@ void fold_failures(Job& job) {
     const Finding& failure = job.findings[index];
     Finding* cause = nullptr;
     for (Finding& each : job.findings) {
-      if (each.check != info("rma-range"_check).name || !follows_from(failure, each)) continue;
+      if (each.check != info("rma-range"_check).name || !follows_from(job, failure, each)) continue;
       if (!cause || each.site == failure.site) cause = &each;
     }
     if (!cause) continue;
-    cause->add_mpi_error(failure.message);
-    if (failure.site != cause->site) cause->related.push_back({"noticed", failure.site});
+    const RankList others = failure.ranks == cause->ranks ? RankList() : failure.ranks;
+    cause->add_mpi_error(others.empty()
+                             ? failure.message
+                             : fmt::format("on {}, {}", name_ranks(others), failure.message));
+    if (failure.site != cause->site) cause->related.push_back({"noticed", failure.site, others});
     job.remove_finding(index);
   }
 }
