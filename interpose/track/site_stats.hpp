@@ -17,7 +17,6 @@ struct SharedHandleList;
 struct Communicator;
 struct SiteBuffers;
 struct CollectiveSite;
-struct TargetType;
 struct AccessCache;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
@@ -72,9 +71,6 @@ struct SiteStats : state::SiteStats {
   IdleCalls idle;
   SiteBuffers* buffers = nullptr;  // under --check
   CollectiveSite* collective = nullptr;
-  SiteStats* older = nullptr;  // of the same thread state
-  TargetType* target_type = nullptr;  // of a one-sided access
-  SiteStats* older = nullptr;         // of the same thread state
   AccessCache* accesses = nullptr;  // one-sided ones
   SiteStats* older = nullptr;       // of the same thread state
 
