@@ -1,4 +1,4 @@
-// bad-argument, for the routines that make datatypes, groups, communicators, windows and files.
+// bad-argument, for the routines that make datatypes, groups, communicators and files.
 #pragma once
 
 #include <bit>
@@ -119,22 +119,6 @@ struct Subscriber : AtLevel<Level::always> {
     if (call.color >= 0 || call.color == MPI_UNDEFINED) return;
     bad_argument(fmt::format("color = {}, which is negative", call.color),
                  "pass MPI_UNDEFINED for a rank that joins no new communicator");
-  }
-
-  template <one_of<calls::Win_create, calls::Win_create_c, calls::Win_allocate,
-                   calls::Win_allocate_c, calls::Win_allocate_shared, calls::Win_allocate_shared_c>
-                Call>
-  static void on(const Checking<Call>& call) {
-    if (call.disp_unit <= 0) {
-      bad_argument(fmt::format("disp_unit = {}, which is not positive", call.disp_unit),
-                   "pass the size of an element, or 1");
-    }
-  }
-
-  static void on(const Checking<calls::Win_lock>& call) {
-    if (call.lock_type == MPI_LOCK_SHARED || call.lock_type == MPI_LOCK_EXCLUSIVE) return;
-    bad_argument(fmt::format("lock_type = {}", call.lock_type),
-                 "pass MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE");
   }
 
   static void on(const Checking<calls::File_open>& call) {

@@ -110,8 +110,7 @@ void open_heap_blocks() {
       static_cast<BlockEntry*>(map_private(level_count * entries_per_level * sizeof(BlockEntry)));
 }
 
-void add_heap_block(const void* memory, std::size_t size, Allocator by,
-                    const void* return_address) {
+void add_heap_block(void* memory, std::size_t size, Allocator by, const void* return_address) {
   const int level = level_of(memory);
   if (level < 0) return;
   if ((levels_used >> level & 1) == 0) levels_used.atomic().fetch_or(1U << level);

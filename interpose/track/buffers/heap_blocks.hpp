@@ -35,7 +35,7 @@ struct HeapBlock {
 void open_heap_blocks();
 
 // These take no lock and no memory, so they may run in any thread, signal handler or child.
-void add_heap_block(const void* memory, std::size_t size, Allocator by, const void* return_address);
+void add_heap_block(void* memory, std::size_t size, Allocator by, const void* return_address);
 // Of a block that was just added. `memory` may as well be from another allocator.
 void set_origin(const void* memory, std::size_t size, Allocator by, const void* return_address);
 void remove_heap_block(const void* memory);  // before it is freed
