@@ -22,11 +22,11 @@ void share(const Before<Call>& /*call*/, fmt::format_string<const Values&...> wo
 
 // "2,3", or for logical values "1,0".
 inline std::string list(const int* values, int count, bool logical) {
-  std::vector<int> shown;
+  std::string shown;
   for (int at = 0; values && at < count && !current_call.misuse; ++at) {
-    shown.push_back(logical ? values[at] != 0 : values[at]);
+    shown += fmt::format("{}{}", at == 0 ? "" : ",", logical ? values[at] != 0 : values[at]);
   }
-  return fmt::format("{}", fmt::join(shown, ","));
+  return shown;
 }
 
 struct Subscriber : AtLevel<Level::always> {

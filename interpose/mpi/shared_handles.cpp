@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "interpose/mpi/tokens.hpp"
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/track/modules.hpp"
 #include "interpose/track/request_array_cache.hpp"
@@ -50,15 +51,16 @@ Rule probe_messages(MPI_Comm communicator) {
   const std::uint64_t shared = probe([&](MPI_Request* request) {
     direct.Isend(nullptr, 0, MPI_BYTE, MPI_PROC_NULL, 0, communicator, request);
   });
-  MPI_Request request = MPI_REQUEST_NULL;
-  direct.Recv_init(nullptr, 0, MPI_BYTE, 0, 0, communicator, &request);
+  // MPICH 4.0 crashes in MPI_Request_free while a session has only communicators of one process. A
+  // wait for a complete request is safe.
+  MPI_Request request = new_complete_request();
   const auto tells_apart = [&](auto applies) {
     return shared != 0 && request != MPI_REQUEST_NULL && applies(shared) &&
            !applies(track::handle_bits(request));
   };
   Rule found = tells_apart(is_built_in) ? Rule::built_in : Rule::none;
   if (found == Rule::none && tells_apart(is_static_object)) found = Rule::static_object;
-  if (request != MPI_REQUEST_NULL) direct.Request_free(&request);
+  if (request != MPI_REQUEST_NULL) direct.Wait(&request, MPI_STATUS_IGNORE);
   if (found != Rule::none) return found;
   probe([&](MPI_Request* made) {
     direct.Irecv(nullptr, 0, MPI_BYTE, MPI_PROC_NULL, 0, communicator, made);

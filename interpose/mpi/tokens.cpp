@@ -39,12 +39,12 @@ int empty_status(void* /*state*/, MPI_Status* status) {
 
 MPI_Request complete_request(MPI_Grequest_query_function* query) {
   MPI_Request handle = MPI_REQUEST_NULL;
-  if (real.Grequest_start(
+  if (direct.Grequest_start(
           query, [](void*) -> int { return MPI_SUCCESS; },
           [](void*, int) -> int { return MPI_SUCCESS; }, nullptr, &handle) != MPI_SUCCESS) {
     throw std::runtime_error("MPI refused a generalized request");
   }
-  real.Grequest_complete(handle);
+  direct.Grequest_complete(handle);
   return handle;
 }
 

@@ -34,7 +34,7 @@ inline bool call_has_error() {
 inline track::Window* accessed_window(const track::SiteStats& by, const Operation& arguments) {
   const track::Communicator* object = by.cached[0].communicator;
   if (!arguments.target_displacement || !object || !object->window) return nullptr;
-  if (!OutermostCall::is_innermost || !track::current_call.routine || call_has_error()) {
+  if (!WrappedCall::is_innermost || !track::current_call.routine || call_has_error()) {
     return nullptr;
   }
   const int target = arguments.target.value_or(-1);

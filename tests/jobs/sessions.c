@@ -19,6 +19,18 @@ SCENARIO(alone) {
   MPI_Session_finalize(&session);
 }
 
+SCENARIO(only_itself) {
+  MPI_Session session;
+  MPI_Group group;
+  MPI_Comm communicator;
+  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+  MPI_Group_from_session_pset(session, "mpi://SELF", &group);
+  MPI_Comm_create_from_group(group, "self", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &communicator);
+  MPI_Group_free(&group);
+  MPI_Comm_free(&communicator);
+  MPI_Session_finalize(&session);
+}
+
 SCENARIO(reopened) {
   alone();
   alone();

@@ -30,6 +30,10 @@ class SessionTest(PreloadedTest):
         view = self.assert_clean(exchanges(1))
         self.assertEqual([rank["rank"] for rank in view["ranks"]], [0, 1])
 
+    def test_session_with_no_communicator_of_several_processes(self):
+        self.run_scenario("only_itself")
+        self.assert_clean({})
+
     def test_leak_in_a_session(self):
         self.run_scenario("leak")
         self.assert_one_leak(places(HERE / "sessions.c", "BLAME"))

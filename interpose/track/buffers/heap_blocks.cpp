@@ -129,7 +129,7 @@ void set_origin(const void* memory, std::size_t size, Allocator by, const void* 
   const BlockEntry& entry = entry_at(level, runtime::bits(memory));
   if (entry.seal.load(std::memory_order_relaxed) ==
       seal_of(runtime::bits(memory), size, entry.origin)) {
-    add_heap_block(memory, size, by, return_address);
+    add_heap_block(const_cast<void*>(memory), size, by, return_address);
   }
 }
 
