@@ -39,12 +39,37 @@ bool is_predefined(Role role, std::uint64_t handle, const Routine& by) {
   return envelope_of(handle_from<MPI_Datatype>(handle)).combiner == MPI_COMBINER_NAMED;
 }
 
+// MPI may make or free a handle by another of its routines, as MPI_Type_hvector does by
+// MPI_Type_create_hvector. These are the latest changes by calls within the outermost one.
+struct InnerChange {
+  const track::ObjectHandle* record;
+  int change;
+};
+constinit thread_local std::array<InnerChange, 4> inner_changes{};
+
+// Returns the count from before the change, whichever call made that.
+std::int64_t change_references(track::ObjectHandle& record, int change) {
+  const auto inner = std::ranges::find(inner_changes, &record, &InnerChange::record);
+  if (WrappedCall::is_innermost) {
+    if (inner != inner_changes.end() && inner->change * change > 0) {
+      inner->change -= change;
+      return record.references - change;
+    }
+  } else if (inner != inner_changes.end()) {
+    inner->change += change;
+  } else {
+    std::shift_right(inner_changes.begin(), inner_changes.end(), 1);
+    inner_changes.front() = {&record, change};
+  }
+  return record.references.fetch_add(change);
+}
+
 void handle_freed(Role role, std::uint64_t handle) {
   auto* record = track::handle_registry.find<track::ObjectHandle>(
       handle, static_cast<track::HandleKind>(role));
   if (!record || !record->is_live()) return;
   record->freed_by = site_of_call();
-  --record->references;
+  change_references(*record, -1);
   if (role != Role::message) track::handles_changed();
 }
 
@@ -134,7 +159,7 @@ void handle_made(Role role, std::uint64_t handle, const Routine& by) {
       (role == Role::datatype && !by.is(trait::constructs) &&
        TypeContents::makes_basic(envelope_of(handle_from<MPI_Datatype>(handle)).combiner));
   if (lent && record.is_live()) return;
-  if (record.references++ <= 0 || by.is(trait::constructs)) {
+  if (change_references(record, 1) <= 0 || by.is(trait::constructs)) {
     record.uncommitted = by.is(trait::constructs);
   }
   record.made_by = lent ? nullptr : site_of_call();
@@ -143,7 +168,8 @@ void handle_made(Role role, std::uint64_t handle, const Routine& by) {
   }
 }
 
-std::uint64_t handle_in_and_out(const Invocation& call) {
+std::uint64_t before_handles_change(const Invocation& call) {
+  if (WrappedCall::is_innermost) inner_changes = {};
   for (const Parameter& each : call.parameters) {
     if (is_handle(each.role) && each.direction == Direction::inout) return call.handle(each);
   }

@@ -177,7 +177,7 @@ void bad_argument(const std::string& text, std::string_view hint = "",
                   track::Severity severity = track::Severity::error);
 
 // handles.cpp: the lives of handles other than requests.
-std::uint64_t handle_in_and_out(const Invocation& call);
+std::uint64_t before_handles_change(const Invocation& call);  // gives the one that it may free
 void handles_returned(const Invocation& call, std::uint64_t given);
 void handle_made(Role role, std::uint64_t handle, const Routine& by);
 // Null if nothing is known of it.

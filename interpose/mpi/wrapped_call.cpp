@@ -25,10 +25,10 @@ void WrappedCall::enter(const Signature& signature, const std::uint64_t* words,
                         track::Caller caller, ArgumentClass arguments) {
   signature_ = &signature;
   words_ = words;
-  if (signature.changes_handles) given_ = handle_in_and_out(invocation());
   const track::ThreadState* thread = track::this_thread_state;
   is_outermost_ = !current_call.routine && !(thread && thread->first_call->under_way());
   was_outer_ = std::exchange(is_innermost, is_outermost_);
+  if (signature.changes_handles) given_ = before_handles_change(invocation());
   if (!is_outermost_) return;
   current_call.routine = &signature.routine;
   current_call.caller = caller;

@@ -87,6 +87,28 @@ static int free_cached(MPI_Comm from, int key, void* cached, void* unused) {
   return MPI_SUCCESS;
 }
 
+/* ROMIO makes these handles by calls that mpireq sees too. */
+static void ask_a_file(void) {
+  char representation[MPI_MAX_DATAREP_STRING];
+  MPI_Datatype element, view;
+  MPI_Offset start;
+  MPI_Group group;
+  MPI_File handle;
+  MPI_Info info;
+  OPEN_FILE;
+  MPI_Type_vector(2, 1, 2, MPI_INT, &view);
+  MPI_Type_commit(&view);
+  MPI_File_set_view(handle, 0, MPI_INT, view, "native", MPI_INFO_NULL);
+  MPI_Type_free(&view);
+  MPI_File_get_view(handle, &start, &element, &view, representation);
+  MPI_Type_free(&view);
+  MPI_File_get_info(handle, &info);
+  MPI_Info_free(&info);
+  MPI_File_get_group(handle, &group);
+  MPI_Group_free(&group);
+  MPI_File_close(&handle);
+}
+
 SCENARIO(handles_used_well) {
   static MPI_Datatype cached[120];
   MPI_Datatype pair, again, real;
@@ -115,6 +137,7 @@ SCENARIO(handles_used_well) {
   MPI_Type_get_contents(cached[0], 1, 0, 1, values, &unused, &again);
   MPI_Type_size(again, &number);
   MPI_Type_free(&again);
+  ask_a_file();
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_cached, &key, NULL);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, cached);
   MPI_Finalize();
