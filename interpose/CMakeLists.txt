@@ -43,6 +43,13 @@ set_source_files_properties(runtime/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_
 # One instruction reaches a thread's variable. Otherwise a library that is opened at run time calls
 # __tls_get_addr, which may call free(), which --check hooks.
 target_compile_options(mpireq_tracker PUBLIC -ftls-model=initial-exec)
+# GCC would clear a wrapper's event with rep stos, which takes as long to start as all the rest.
+include(CheckCXXCompilerFlag)
+set(clearing -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
+check_cxx_compiler_flag(${clearing} MPIREQ_HAS_MEMSET_STRATEGY)
+if(MPIREQ_HAS_MEMSET_STRATEGY)
+  target_compile_options(mpireq_tracker PUBLIC ${clearing})
+endif()
 # libunwind has _Unwind_* too. libgcc_s comes first, so that the program's exceptions, which pass
 # through wrappers, never meet a second unwinder.
 target_link_libraries(

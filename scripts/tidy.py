@@ -15,7 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GCC_ONLY = ("-fno-gnu-unique", "-mtls-dialect", "-flto", "-fno-fat-lto-objects", "-fno-ipa-")
+GCC_ONLY = ("-fno-gnu-unique", "-mtls-dialect", "-flto", "-fno-fat-lto-objects", "-fno-ipa-",
+            "-mmemset-strategy")
 
 Unit = tuple[Path, tuple[str, ...]]  # what is compiled, and the command
 

@@ -74,6 +74,13 @@ struct SiteStats : state::SiteStats {
   AccessCache* accesses = nullptr;  // one-sided ones
   SiteStats* older = nullptr;       // of the same thread state
 
+  // The lines that every call touches: most of the histogram is not among them.
+  void prefetch() const {
+    const auto* bytes = reinterpret_cast<const char*>(this);
+    for (const std::size_t at : {0, 64, 128}) __builtin_prefetch(bytes + at);
+    for (const std::size_t at : {0, 64, 128}) __builtin_prefetch(bytes + sizeof(state::SiteStats) + at);
+  }
+
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }
   const Routine& routine() const { return *where().called; }
