@@ -225,7 +225,7 @@ void each_part(const Routine& routine, const Operation& operation, auto visit) {
 
 }  // namespace
 
-void add_buffers(Buffers& buffers, const Collective& collective) {
+[[gnu::noinline]] void add_buffers(Buffers& buffers, const Collective& collective) {
   add_collective(Parts{buffers}, buffers.operation->creator->action, collective);
 }
 
@@ -245,7 +245,8 @@ void add_buffers(Buffers& buffers, const Operation& operation) {
   });
 }
 
-void check_bounds(const track::Call& call, const Routine& routine, const Collective& collective) {
+[[gnu::noinline]] void check_bounds(const track::Call& call, const Routine& routine,
+                                    const Collective& collective) {
   add_collective(Bounds{call}, routine.action, collective);
 }
 

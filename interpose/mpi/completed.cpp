@@ -207,7 +207,7 @@ void doubt_requests(const Call& call, bool only_persistent) {
   }
 }
 
-void completion_interrupted(Call& call, const MPI_Request* handles) {
+[[gnu::noinline]] void completion_interrupted(Call& call, const MPI_Request* handles) {
   call.timing = {};
   sweep_nulled(call, call.cache(call.awaited_count), handles);
   // Under the standard ABI, MPICH ends a request well before it writes the handle back.

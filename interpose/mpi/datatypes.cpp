@@ -4,7 +4,7 @@
 
 namespace mpireq::mpi {
 
-track::DatatypeHandle& learn_datatype(MPI_Datatype handle) {
+[[gnu::noinline]] track::DatatypeHandle& learn_datatype(MPI_Datatype handle) {
   std::array<char, MPI_MAX_OBJECT_NAME + 1> name{};
   int length = 0;
   MPI_Count size = 0;

@@ -26,10 +26,11 @@ Details& new_details(const track::SiteStats& creator) {
   return *details;
 }
 
-void end(const track::Call& call, Details* details, Ending ending, const void* status = nullptr) {
+[[gnu::flatten, gnu::noinline]] void end(const track::Call& call, Details* details, Ending ending,
+                                         const void* status = nullptr) {
   if (!details || !details->active) return;
   details->active = false;
-  publish(event::Ended{call, *details, ending, status});
+  Subscribers::deliver_to_each(event::Ended{call, *details, ending, status});
 }
 
 void end_all(const track::Call& call, Ending ending, const MPI_Status* statuses = nullptr) {
@@ -68,7 +69,7 @@ void before_passing(const track::Call& call, const Requests& arguments) {
     details->active = true;
     publish(event::Starting{call, *details});
   }
-  publish(event::Passing<Requests>{call, arguments});
+  Subscribers::deliver_to_each(event::Passing<Requests>{call, arguments});
 }
 
 // After a cancel, or a request's being marked complete, another thread may have ended it already.
@@ -77,7 +78,7 @@ void after_passing(const track::Call& call, const Requests& arguments, int resul
   if (result == MPI_SUCCESS) {
     if (routine.action == Action::none) end_reported(call, arguments);
     if (routine.action == Action::free) end_all(call, Ending::freed);
-    publish(event::Passed<Requests>{call, arguments});
+    Subscribers::deliver_to_each(event::Passed<Requests>{call, arguments});
   } else if (routine.is(trait::completes) || routine.action == Action::start ||
              routine.action == Action::ask_complete) {
     // The libraries disagree on what is still active after an error, and doubt gives no finding.
@@ -99,22 +100,22 @@ int call_unless_left(track::Call& call, auto forward, auto left) {
 
 }  // namespace
 
-void discard(const track::Call& call, Details& details) {
+[[gnu::flatten, gnu::noinline]] void discard(const track::Call& call, Details& details) {
   end(call, &details, Ending::unknown);
-  publish(event::Discarded{details});
+  Subscribers::deliver_to_each(event::Discarded{details});
   if (details.token) withdraw_token(call, details);
   const std::lock_guard lock(spare_mutex);
   details.next_spare = std::exchange(spare_details, &details);
 }
 
 template <class Arguments>
-int forward_with_events(track::Call& call, const Arguments& arguments, Forward forward,
-                        Details*& made) {
+int post_with_events(track::Call& call, const Arguments& arguments, Forward forward,
+                     Details*& made) {
   Details* details = nullptr;
   guarded([&] {
     if (track::gave_up) return;
     details = &new_details(call.site_stats());
-    publish(event::Posting<Arguments>{call, *details, arguments});
+    Subscribers::deliver_to_each(event::Posting<Arguments>{call, *details, arguments});
   });
   if (!details || track::gave_up) return forward();
   const auto listening = [&] {
@@ -122,7 +123,7 @@ int forward_with_events(track::Call& call, const Arguments& arguments, Forward f
   };
   const int result = call_or(listening, [&] { discard(call, *details); });
   guarded([&] {
-    publish(event::Posted<Arguments>{call, *details, arguments, result});
+    Subscribers::deliver_to_each(event::Posted<Arguments>{call, *details, arguments, result});
     if (result != MPI_SUCCESS || call.routine().kind == 0) return discard(call, *details);
     details->active = !call.routine().persistent();
     made = details;
@@ -131,14 +132,25 @@ int forward_with_events(track::Call& call, const Arguments& arguments, Forward f
   return result;
 }
 
-template int forward_with_events(track::Call&, const Message&, Forward, Details*&);
+template <class Arguments>
+int forward_with_events(track::Call& call, const Arguments& arguments, Forward forward,
+                        Details*& made) {
+  return post_with_events(call, arguments, forward, made);
+}
+
+// Most calls are of messages and requests, so those get all their subscribers inlined.
+[[gnu::flatten]] int forward_with_events(track::Call& call, const Message& arguments,
+                                         Forward forward, Details*& made) {
+  return post_with_events(call, arguments, forward, made);
+}
+
 template int forward_with_events(track::Call&, const Collective&, Forward, Details*&);
 template int forward_with_events(track::Call&, const Operation&, Forward, Details*&);
 template int forward_with_events(track::Call&, const Derivation&, Forward, Details*&);
 template int forward_with_events(track::Call&, const Lifecycle&, Forward, Details*&);
 
-int forward_with_events(track::Call& call, const Requests& arguments, ForwardRequests forward,
-                        Details*& /*made*/) {
+[[gnu::flatten]] int forward_with_events(track::Call& call, const Requests& arguments,
+                                         ForwardRequests forward, Details*& /*made*/) {
   guarded([&] { before_passing(call, arguments); });
   Translation translation(call, arguments);
   const auto left = [&] {

@@ -76,6 +76,8 @@ inline track::FastCallContext enter(const Routine& /*routine*/, track::FastCallC
 template <class Arguments>
 int forward_with_events(track::Call& call, const Arguments& arguments, Forward forward,
                         track::Details*& made);
+int forward_with_events(track::Call& call, const Message& arguments, Forward forward,
+                        track::Details*& made);
 int forward_with_events(track::Call& call, const Requests& arguments, ForwardRequests forward,
                         track::Details*& made);
 

@@ -66,7 +66,7 @@ MPI_Request request_from_fortran(int handle) {
 #endif
 }
 
-std::string_view predefined_name(MPI_Datatype handle) {
+[[gnu::noinline]] std::string_view predefined_name(MPI_Datatype handle) {
   using Named = std::pair<MPI_Datatype, std::string_view>;
   static const Named all[] = {
 #define ROUTINE(member, name)

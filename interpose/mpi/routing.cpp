@@ -166,7 +166,7 @@ bool takes_every_handle(const front::Front& front) {
 
 }  // namespace mpireq::mpi
 
-void mpireq::track::give_up(const std::exception& error) noexcept {
+[[gnu::noinline]] void mpireq::track::give_up(const std::exception& error) noexcept {
   if (gave_up.atomic().exchange(true)) return;
   route(mpi::Routed::lifecycle);
   runtime::say("tracking stopped after a fault in mpireq (", error.what(), "); the job runs on");

@@ -37,7 +37,7 @@ int empty_status(void* /*state*/, MPI_Status* status) {
   return MPI_ERR_REQUEST;
 }
 
-MPI_Request complete_request(MPI_Grequest_query_function* query) {
+[[gnu::noinline]] MPI_Request complete_request(MPI_Grequest_query_function* query) {
   MPI_Request handle = MPI_REQUEST_NULL;
   if (direct.Grequest_start(
           query, [](void*) -> int { return MPI_SUCCESS; },

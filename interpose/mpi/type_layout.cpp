@@ -109,7 +109,7 @@ void describe_contents(track::Outline& whole, int combiner, const std::vector<La
   }
 }
 
-Layout decode(MPI_Datatype type, int depth = 0) {
+[[gnu::noinline]] Layout decode(MPI_Datatype type, int depth = 0) {
   Layout layout;
   MPI_Count size = 0;
   MPI_Count low = 0;
@@ -169,7 +169,7 @@ void add_elements(Footprint& footprint, const void* buffer, MPI_Datatype type, s
   });
 }
 
-track::Outline outline_of(MPI_Datatype type) {
+[[gnu::noinline]] track::Outline outline_of(MPI_Datatype type) {
   track::Outline outline;
   const state::Datatype* description = datatype_of(type);
   with_layout(type, [&](const Layout& layout) {

@@ -148,7 +148,7 @@ track::SignatureHash signature_hash_of(MPI_Datatype type) {
   return hash;
 }
 
-TypeSignature signature_of(MPI_Datatype type) {
+[[gnu::noinline]] TypeSignature signature_of(MPI_Datatype type) {
   track::DatatypeHandle* record = record_of(type);
   const state::Datatype* valid = record ? record->description.load() : nullptr;
   if (!valid || valid->size == 0) return {};

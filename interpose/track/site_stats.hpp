@@ -74,11 +74,13 @@ struct SiteStats : state::SiteStats {
   AccessCache* accesses = nullptr;  // one-sided ones
   SiteStats* older = nullptr;       // of the same thread state
 
-  // The lines that every call touches: most of the histogram is not among them.
-  void prefetch() const {
+  // The lines that every call touches: most of the histogram is not among them. GCC drops the
+  // call of a function that only prefetches.
+  [[gnu::always_inline]] void prefetch() const {
     const auto* bytes = reinterpret_cast<const char*>(this);
     for (const std::size_t at : {0, 64, 128}) __builtin_prefetch(bytes + at);
-    for (const std::size_t at : {0, 64, 128}) __builtin_prefetch(bytes + sizeof(state::SiteStats) + at);
+    for (const std::size_t at : {0, 64, 128})
+      __builtin_prefetch(bytes + sizeof(state::SiteStats) + at);
   }
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }

@@ -62,7 +62,8 @@ SiteStats* StackMemory::search(const Routine& routine, Caller caller) {
   if (const KnownStack* next = recent.get()->successor; next && next->entered_by(caller) &&
                                                         next->highest_place() < top_ &&
                                                         next->is_current(caller)) {
-    if (const KnownStack* later = next->successor) {
+    __builtin_prefetch(next->successor);
+    if (const KnownStack* later = next->successor; later && stacks_.size() > stacks_in_cache) {
       __builtin_prefetch(later->successor);
       later->stats().prefetch();
     }

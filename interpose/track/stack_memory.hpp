@@ -47,6 +47,7 @@ class StackMemory {
 
  private:
   static constexpr std::size_t most_stacks = 32'768;
+  static constexpr std::size_t stacks_in_cache = 4096;  // with more, each call would miss it
 
   static std::size_t place(const Routine& routine, Caller caller) {
     // A recursion's frames fill a row of places. The odd factor keeps the rows of routines apart.

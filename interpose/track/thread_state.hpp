@@ -44,7 +44,7 @@ struct Call : state::Call {
     return request ? request->details() : nullptr;
   }
   // For loops over a long array, whose records have mostly left the cache.
-  void prefetch_after(std::size_t index) const {
+  [[gnu::always_inline]] void prefetch_after(std::size_t index) const {
     constexpr std::size_t ahead = 6;
     if (const Request* later = awaited_request(index + 2 * ahead)) __builtin_prefetch(later);
     if (const Details* next = awaited_details(index + ahead)) {

@@ -78,7 +78,7 @@ void each_released(const Release& release, Visit visit) {
 
 }  // namespace
 
-const Use* find_conflict(const Call& call, const Use& use) {
+[[gnu::flatten]] const Use* find_conflict(const Call& call, const Use& use) {
   std::int64_t budget = comparison_budget;
   const Use* found = nullptr;
   const auto compare = [&](Use& other) {
@@ -122,7 +122,7 @@ Use* Buffers::partition(int number) const {
   return known ? uses_[number + 1].get() : nullptr;
 }
 
-void Buffers::watch(const Call& call, bool lasts) {
+[[gnu::flatten]] void Buffers::watch(const Call& call, bool lasts) {
   if (!call.site_stats().counted) return;
   const Routine& creator = *operation->creator;
   if (lasts) hook_releases();
@@ -153,7 +153,7 @@ void Buffers::keep(const Call& call) {
   }
 }
 
-void Buffers::release(const Call& call, bool verify) {
+[[gnu::flatten]] void Buffers::release(const Call& call, bool verify) {
   for (const auto& use : uses()) {
     std::unique_lock lock(buffer_mutex);
     if (!is_active(*use)) continue;
@@ -169,9 +169,9 @@ void release_partition(Use& partition) {
     move_to(&inactive_uses, partition);
 }
 
-void Buffers::forget() {
+[[gnu::flatten]] void Buffers::forget() {
   const std::lock_guard lock(buffer_mutex);
-  one_sided.erase(this);
+  if (!one_sided.empty()) one_sided.erase(this);
   clear();
 }
 

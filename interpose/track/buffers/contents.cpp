@@ -81,7 +81,7 @@ bool is_readable(const Footprint& bytes) {
 
 }  // namespace
 
-std::optional<std::uint64_t> checksum(const Footprint& bytes) {
+[[gnu::flatten]] std::optional<std::uint64_t> checksum(const Footprint& bytes) {
   if (bytes.low() < page_size || !is_readable(bytes)) return std::nullopt;
   std::uint64_t sum = 0;
   for (const Run& run : bytes.runs()) {

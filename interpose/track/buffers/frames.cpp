@@ -96,7 +96,7 @@ bool FrameMark::has_returned() const {
          });
 }
 
-void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark) {
+[[gnu::flatten]] void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark) {
   mark.thread = 0;
   if (address - call.frame() > largest_stack) return;
   mark = mark_of(call, address);
