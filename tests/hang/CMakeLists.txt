@@ -1,8 +1,10 @@
-foreach(part deadlocks slow stalls deaths errors files watch blame other_tool stacks)
+foreach(part deadlocks stalls deaths errors files watch blame other_tool)
   mpireq_mpi_test(hang.${part} test_${part}.py)
 endforeach()
 
-mpireq_mpi_test(hang.standing test_standing.py)
+foreach(part slow stacks standing)
+  mpireq_slow_mpi_test(hang.${part} test_${part}.py)
+endforeach()
 
 foreach(part states proofs places)
   mpireq_python_test(hang.${part} test_${part}.py)
