@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "interpose/checks/bad_buffer.hpp"
+#include "interpose/checks/bad_operation.hpp"
 #include "interpose/checks/bad_value.hpp"
 #include "interpose/checks/stale_handle.hpp"
 
@@ -95,6 +96,65 @@ inline void check_overlap(const Blocks& blocks) {
                "make each displacement the sum of the counts before it");
 }
 
+struct Range {
+  std::int64_t begin, end;
+};
+
+// The bytes of each block that has any.
+inline void each_range(const Blocks& blocks, std::int64_t size, auto visit) {
+  const auto base = static_cast<std::int64_t>(mpi::word(blocks.side.buffer));
+  if (blocks.side.counts.width == 0) {
+    if (blocks.side.count > 0) visit(Range{base, base + blocks.side.count * size});
+    return;
+  }
+  for (int block = 0; block < blocks.count; ++block) {
+    const std::int64_t begin = base + blocks.start(block) * size;
+    if (blocks.length(block) > 0) visit(Range{begin, begin + blocks.length(block) * size});
+  }
+}
+
+inline void check_aliasing(const Blocks& send, const Blocks& receive) {
+  const state::Datatype* sent = mpi::datatype_of(send.side.type);
+  const state::Datatype* received = mpi::datatype_of(receive.side.type);
+  if (!sent || !received) return;
+  const auto read_size = static_cast<std::int64_t>(sent->size);
+  const auto written_size = static_cast<std::int64_t>(received->size);
+  Range all_read{INT64_MAX, INT64_MIN};
+  each_range(send, read_size, [&](Range read) {
+    all_read = {std::min(all_read.begin, read.begin), std::max(all_read.end, read.end)};
+  });
+  const auto meet = [](Range one, Range other) {
+    return one.begin < other.end && other.begin < one.end;
+  };
+  // A predefined datatype has no holes, unless it is a pair.
+  const auto is_dense = [](MPI_Datatype type) {
+    const std::string_view name = mpi::predefined_name(type);
+    return !name.empty() && bad_operation::group_of(name) != bad_operation::pair;
+  };
+  int budget = 16;  // of receive blocks to compare with every send block
+  each_range(receive, written_size, [&](Range written) {
+    if (!meet(all_read, written) || --budget < 0 || !is_dense(send.side.type) ||
+        !is_dense(receive.side.type))
+      return;
+    each_range(send, read_size, [&](Range read) {
+      if (meet(read, written))
+        bad_argument("buffers that overlap for sendbuf and recvbuf", bad_buffer::in_place_hint);
+    });
+  });
+}
+
+inline void check_reduce_scatter(const mpi::Collective& call, const Blocks& receive, int rank) {
+  if (receive.length(rank) == 0 ||
+      (call.send.buffer && call.receive.buffer && call.send.buffer != call.receive.buffer))
+    return;
+  if (mpi::predefined_name(call.receive.type).empty()) return;
+  if (!call.send.buffer || !call.receive.buffer) {
+    return bad_argument(fmt::format("a null pointer for {}buf", call.send.buffer ? "recv" : "send"),
+                        "allocate the buffer");
+  }
+  bad_argument("the same buffer for sendbuf and recvbuf", bad_buffer::in_place_hint);
+}
+
 struct Subscriber : AtLevel<Level::always> {
   static void on(const event::Entering<mpi::Collective>& entering) {
     const Routine& routine = entering.by.routine();
@@ -119,18 +179,13 @@ struct Subscriber : AtLevel<Level::always> {
       }
     }
     if (!applies(receive) || neighbours) return;
-    if (receive.has_displacements() && !call.receive.types) check_overlap(receive);
-    if (call.send.buffer != call.receive.buffer || !call.send.buffer || current_call.misuse) return;
-    const bool sends_start =
-        send.side.counts.width != 0
-            ? applies(send) && send.uses_start()
-            : call.is_significant(call.send, communicator->rank, communicator->remote.size > 0) &&
-                  call.send.count > 0 && !mpi::predefined_name(call.send.type).empty();
-    const bool receives_start =
-        receive.has_displacements() ? receive.uses_start() : receive.length(communicator->rank) > 0;
-    if (sends_start && receives_start) {
-      bad_argument("the same buffer for sendbuf and recvbuf", bad_buffer::in_place_hint);
-    }
+    if (!receive.has_displacements())
+      return check_reduce_scatter(call, receive, communicator->rank);
+    if (call.receive.types) return;
+    check_overlap(receive);
+    const bool sends =
+        call.is_significant(call.send, communicator->rank, communicator->remote.size > 0);
+    if (sends && !current_call.misuse) check_aliasing(send, receive);
   }
 };
 

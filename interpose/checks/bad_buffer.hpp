@@ -108,6 +108,8 @@ struct Subscriber : AtLevel<Level::always> {
             fmt::format("a null pointer for {}, with {} bytes to move", each.name, used->bytes),
             "allocate the buffer, or pass a count of 0");
       }
+      // MPI_Unpack reads from a position within its first buffer.
+      if (call.routine.is(trait::packs) && !call.routine.is(trait::reduces)) continue;
       if (first && each.direction != mpi::Direction::in) check_aliasing(call, *first, *used);
       if (!first && each.direction == mpi::Direction::in) first = used;
     }

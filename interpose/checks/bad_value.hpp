@@ -67,6 +67,9 @@ inline bool must_not_be_null(const Invocation& call, const Parameter& each) {
       // It may be an array, whose length is one of the counts.
       const Parameter* count = call.find(Role::count);
       const bool is_array = std::string_view(each.name).starts_with("array_of");
+      const bool has_length = &each != call.parameters.data() && (&each)[-1].role == Role::number &&
+                              (&each)[-1].direction == Direction::inout;
+      if (has_length) return false;
       return each.fills_event ? !is_array || call.number(*count) > 0 : !count && !is_array;
     }
     default:

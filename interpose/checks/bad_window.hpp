@@ -13,9 +13,11 @@ using mpi::bad_argument;
 inline void check_base(const void* base, std::int64_t size) {
   // From MPI_BOTTOM and so large, it is meant to be the whole address space.
   constexpr std::int64_t address_space = std::int64_t{1} << 40;
+  constexpr std::int64_t lowest_address = std::int64_t{1} << 22;  // of a program that is not PIE
   if (base || size <= 0 || size >= address_space) return;
   bad_argument(fmt::format("a null pointer for base, with size = {}", size),
-               "allocate the memory first, or pass a size of 0");
+               "allocate the memory first, or pass a size of 0",
+               size < lowest_address ? Severity::error : Severity::warning);
 }
 
 inline void check_assertion(int given, int allowed, std::string_view hint) {

@@ -36,6 +36,12 @@ struct Subscriber : AtLevel<Level::always> {
 
   static void on(const event::Calling& calling) {
     const Routine& routine = calling.call.routine;
+    if (header->thread_level >= serialized && !is_main_thread && routine.is(trait::lifecycle) &&
+        calling.call.parameters.empty()) {
+      record({"thread-level"_check, &current_site(),
+              "MPI_Finalize was called by a thread other than the one that called MPI_Init",
+              "start and finalize MPI in one thread", Severity::warning});
+    }
     if (header->thread_level == multiple || has_extensions || routine.is(trait::anytime)) return;
     if (header->thread_level == serialized) return check_overlap(calling.call);
     if (is_main_thread) return;

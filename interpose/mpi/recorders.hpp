@@ -89,7 +89,9 @@ struct BufferRecorder : AtLevel<Level::check> {
     buffers.operation = &posting.details;
     track::check_frames(posting.call);
     if constexpr (requires { check_bounds(posting.call, routine, posting.arguments); }) {
-      if (may_check()) check_bounds(posting.call, routine, posting.arguments);
+      const bool is_outermost = &posting.call == track::this_thread_state->first_call;
+      if (is_outermost && !track::current_call.misuse)
+        check_bounds(posting.call, routine, posting.arguments);
     }
     if constexpr (std::same_as<Arguments, Operation>) {
       if (posting.arguments.window && routine.kind == 0) return before_window_call(posting);

@@ -14,7 +14,7 @@ void write_place(JobData& data, const analyse::Place& place) {
   out("role", name(place.role));
   out("state", place.state);
   if (place.site) out("call", data.call(*place.site));
-  if (place.current && (place.state == "outside" || place.in_callback)) {
+  if (place.current && (place.state == "outside" || place.in_own_code)) {
     out("current", data.call(*place.current));
     out("motion", name_motion(place));
   }

@@ -57,8 +57,9 @@ void write_place(Page& page, const analyse::Job& job, const Place& place, std::s
   } else if (place.site && !is_in_a_finding(job, *place.site)) {
     write_source_and_callers(page, job.sites[*place.site], callers);
   }
-  if (place.in_callback) {
-    write_stack(page, fmt::format("  called back, and {} in ", name_motion(place)),
+  if (place.in_own_code) {
+    const char* when = place.state == "polling" ? "between polls," : "called back, and";
+    write_stack(page, fmt::format("  {} {} in ", when, name_motion(place)),
                 job.sites[*place.current], 0);
   }
   std::vector<std::string> parts;

@@ -123,7 +123,9 @@ void write_source_and_callers(Page& page, const analyse::Site& site, std::size_t
   if (shown < depth) {
     page.line("    and " + analyse::counted(depth - shown, "more caller"), Style::faint);
   } else if (site.truncated && depth == site.stack.size()) {
-    page.line("    and more callers, past --stack-depth", Style::faint);
+    page.line(site.routine.empty() ? "    and more callers, which could not be read"
+                                   : "    and more callers, past --stack-depth",
+              Style::faint);
   }
 }
 

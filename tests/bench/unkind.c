@@ -124,6 +124,25 @@ static long total(void) {
   return 2 + count / ROUNDS;
 }
 
+/* COUNT collectives in all, of changing sizes. */
+static long collectives(void) {
+  for (long i = 0; i <= count / ROUNDS; i++) {
+    MPI_Bcast(values, (int)(i % 7), MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  }
+  return 1 + count / ROUNDS;
+}
+
+/* COUNT communicators in all, each used and freed. */
+static long communicators(void) {
+  for (long i = 0; i <= count / ROUNDS; i++) {
+    MPI_Comm copy;
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Barrier(copy);
+    MPI_Comm_free(&copy);
+  }
+  return 1 + count / ROUNDS;
+}
+
 static int ascending(const void* a, const void* b) {
   return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
 }
@@ -145,6 +164,8 @@ int main(int argc, char** argv) {
                {"handover-threads", handover_threads},
                {"live", live},
                {"total", total},
+               {"collectives", collectives},
+               {"communicators", communicators},
                {"start-and-finish", NULL}};
   size_t known = sizeof table / sizeof *table, chosen = 0;
   while (chosen < known && (argc < 2 || strcmp(argv[1], table[chosen].name) != 0)) chosen++;

@@ -170,6 +170,18 @@ SCENARIO(own_block_in_an_allgather) {
   MPI_Allgather(in + rank, 1, MPI_INT, in, 1, MPI_INT, WORLD);
 }
 
+SCENARIO(own_block_in_a_gatherv) {
+  const int count = 2, place = 4;
+  /* ERROR: buffers that overlap for sendbuf and recvbuf */
+  MPI_Gatherv(in + 4, 2, MPI_INT, in, &count, &place, MPI_INT, 0, WORLD);
+}
+
+SCENARIO(nowhere_to_scatter_to) {
+  const int count = 2;
+  /* ERROR: a null pointer for recvbuf */
+  MPI_Reduce_scatter(out, NULL, &count, MPI_INT, MPI_SUM, WORLD);
+}
+
 SCENARIO(in_place_away_from_the_root) {
   /* ERROR: only the root may pass */
   MPI_Reduce(MPI_IN_PLACE, in, 1, MPI_INT, MPI_SUM, 0, WORLD);
@@ -188,6 +200,7 @@ SCENARIO(correct) {
   MPI_Op own;
   MPI_Comm across;
   int* bound;
+  long long wide = 0;
   MPI_Comm_get_attr(WORLD, MPI_TAG_UB, &bound, &number);
   MPI_Sendrecv(out, 1, MPI_INT, peer, *bound, in, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD,
                IGNORE);
@@ -206,7 +219,7 @@ SCENARIO(correct) {
   MPI_Reduce(in, rank ? in : out, 1, MPI_INT, MPI_SUM, 0, WORLD);
   MPI_Allreduce(in, in + 2, 2, MPI_INT, MPI_BXOR, WORLD);
   MPI_Allreduce(out, in, 1, MPI_2INT, MPI_MINLOC, WORLD);
-  MPI_Allreduce(out, in, 1, MPI_LONG_LONG_INT, MPI_SUM, WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &wide, 1, MPI_LONG_LONG_INT, MPI_SUM, WORLD);
   MPI_Allreduce(out, in, 1, MPI_UNSIGNED_CHAR, MPI_MAX, WORLD);
   MPI_Op_create(add, 1, &own);
   MPI_Allreduce(out, in, 1, holes, own, WORLD);
@@ -224,6 +237,8 @@ SCENARIO(correct) {
   MPI_Comm_group(WORLD, &group);
   MPI_Group_incl(group, 0, none, &part);
   MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
+  number = 32;
+  MPI_Unpack(in, 64, &number, in + 1, 4, MPI_INT, WORLD);
   MPI_Waitall(0, NULL, MPI_STATUSES_IGNORE);
 
   MPI_Group_free(&part);

@@ -223,6 +223,17 @@ static void* ask_and_wait(void* unused) {
   return unused;
 }
 
+static void* finalize(void*);
+
+SCENARIO(finalized_by_another) {
+  start(MPI_THREAD_SERIALIZED);
+  in_a_thread(finalize);
+}
+static void* finalize(void* unused) {
+  MPI_Finalize(); /* WARNING: by a thread other than the one that called MPI_Init */
+  return unused;
+}
+
 static void* take_turns(void* unused) {
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   for (int round = 0; round < 20000; ++round) {

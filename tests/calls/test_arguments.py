@@ -27,9 +27,10 @@ class Arguments(MarkedTest):
         self.arguments("constructors")
 
     @once
-    def test_aliasing(self):
+    def test_buffers_on_which_mpi_may_crash(self):
         for scenario in ("one_buffer_in_an_exchange", "overlap_in_a_reduction",
-                         "own_block_in_an_allgather"):
+                         "own_block_in_an_allgather", "own_block_in_a_gatherv",
+                         "nowhere_to_scatter_to"):
             self.assertEqual(len(self.arguments(scenario, survives=False)), 1)
 
     @once

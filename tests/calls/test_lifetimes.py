@@ -63,6 +63,10 @@ class Lifetimes(MarkedTest):
                       self.case("thread-level", "bug_thread_level.c")["message"])
 
     @once
+    def test_finalize_in_a_second_thread(self):
+        self.assertEqual(len(self.found("thread-level", "finalized_by_another")), 1)
+
+    @once
     def test_two_calls_at_once(self):
         (found,) = self.found("thread-level", "two_calls_at_once", ranks=2)
         self.assertEqual([each["routine"] for each in found["related"]], ["MPI_Allreduce"])

@@ -91,6 +91,12 @@ class Standing(HangTest):
     def test_polling_for_a_slow_rank(self):
         self.only_slow("polls_for_a_slow_rank_too", "rank 0 polls", ranks=3)
 
+    @once
+    def test_computing_between_polls(self):
+        summary, report = self.timed_out(self.program("hybrid"), "computes_between_polls")
+        self.assertEqual(findings(report, "deadlock"), [])
+        self.assertIn("between polls, running in compute", summary)
+
     def test_one_thread_of_a_team_at_work(self):
         self.only_slow("threads_one_of_a_team_at_work", "other threads that may call MPI")
 

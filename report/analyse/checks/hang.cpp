@@ -25,8 +25,11 @@ std::string locate_culprit(const HangAnalysis& hang, const Job& job) {
   const Place& first = hang.places.front();
   if (first.role != Role::holds_up || !first.current) return "";
   const bool now = job.running();
-  return fmt::format("{} {} in {}", subject(first.ranks, now ? "is" : "was", now ? "are" : "were"),
-                     name_motion(first), name_line(job.sites[*first.current]));
+  const auto more = std::ranges::count(hang.places, Role::holds_up, &Place::role) - 1;
+  return fmt::format("{} {} in {}{}",
+                     subject(first.ranks, now ? "is" : "was", now ? "are" : "were"),
+                     name_motion(first), name_line(job.sites[*first.current]),
+                     more == 0 ? "" : fmt::format(" (the first of {} places)", more + 1));
 }
 
 void conclude(HangAnalysis& hang, bool died_by_itself) {

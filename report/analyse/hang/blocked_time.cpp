@@ -17,6 +17,23 @@ struct Stretch {
 // Many a correct program polls for a while, with a time limit of its own.
 constexpr std::uint64_t long_poll_ns = 5'000'000'000;
 
+// A loop that computes between its polls may end when its work is done.
+bool only_polls(const JobSnapshot& snapshot, const Wait& wait) {
+  constexpr std::uint64_t longest_gap_ns = 10'000;
+  const Rank& rank = *wait.rank;
+  const Site& site = snapshot.job.site_of(rank, *wait.thread->site);
+  const auto& shares = site.figures.by_rank;
+  const auto share = std::ranges::lower_bound(shares, rank.number(), {}, &RankShare::rank);
+  if (share != shares.end() && share->rank == rank.number() &&
+      share->calls >= wait.thread->idle_ns / longest_gap_ns) {
+    return true;
+  }
+  const auto current = std::ranges::find(rank.stacks, wait.thread->id, &CurrentStack::thread);
+  if (current == rank.stacks.end() || site.stack.empty()) return false;
+  const symbolize::Stack& sampled = snapshot.job.sites[current->site].stack;
+  return current->motion == "blocked" || std::ranges::count(sampled, site.stack.front()) != 0;
+}
+
 std::uint64_t blocked_ns(const JobSnapshot& snapshot, const Rank& rank, Polling polling) {
   const std::vector<Wait>& waits = snapshot.waits[rank.number()];
   const format::RankReport& report = rank.report;
@@ -27,7 +44,8 @@ std::uint64_t blocked_ns(const JobSnapshot& snapshot, const Rank& rank, Polling 
     const std::uint64_t idle_ns = wait.thread->idle_ns;
     const bool is_long =
         snapshot.job.ended || idle_ns >= std::min(long_poll_ns, report.stall_ns - 1);
-    const bool blocks = !wait.is_polling() || (polling == Polling::blocks && is_long);
+    const bool blocks =
+        !wait.is_polling() || (polling == Polling::blocks && is_long && only_polls(snapshot, wait));
     least = std::min(least, blocks ? idle_ns : 0);
   }
   return least;

@@ -22,9 +22,14 @@ StackKey key_of(const Job& job, const CurrentStack& current, std::optional<SiteI
   const symbolize::Location* frame = users_frame(site);
   if (!frame) return {};
   if (call) {
-    // MPI's own frames differ from one sample to the next. A callback of the program's does not.
-    const symbolize::Location* caller = users_frame(job.sites[*call]);
-    if (!caller || caller == frame || caller->module != frame->module) return {};
+    // MPI's own frames differ from one sample to the next, and so do the lines of a polling loop.
+    // A callback does not, nor a function that the loop calls between its polls.
+    const Site& caller = job.sites[*call];
+    const auto is_same = [&](const auto* each) { return each->function == frame->function; };
+    if (caller.stack.empty() || users_frame(caller)->module != frame->module ||
+        std::ranges::any_of(caller.stack, is_same)) {
+      return {};
+    }
   }
   const auto outer = std::ranges::find(site.stack, frame);
   if (current.motion == "moving") return {frame->function, {outer + 1, site.stack.end()}};

@@ -57,9 +57,9 @@ struct Place {
   MPIREQ_FIELD(std::string, host);
   MPIREQ_FIELD(std::int64_t, pid) = 0;
   MPIREQ_FIELD(std::int64_t, thread) = 0;
-  std::optional<SiteId> current;            // that thread's stack, if one was taken
-  MPIREQ_FIELD(std::string, motion);        // as in CurrentStack
-  MPIREQ_FIELD(bool, in_callback) = false;  // MPI has called the program back
+  std::optional<SiteId> current;      // that thread's stack, if one was taken
+  MPIREQ_FIELD(std::string, motion);  // as in CurrentStack
+  bool in_own_code = false;           // in a callback of its call, or between its polls
 
   // The wait-for graph. A place may wait for itself.
   MPIREQ_FIELD(RankList, waits_for);
@@ -101,6 +101,7 @@ inline std::string subject(const RankList& ranks, std::string_view one, std::str
 
 // "running", as in "running in solve at a.c:6".
 inline std::string_view name_motion(const Place& place) {
+  if (place.motion == "parked") return "waiting for OpenMP";
   return place.motion == "moving" ? "running" : std::string_view(place.motion);
 }
 

@@ -147,10 +147,8 @@ class PlaceGrouper {
       place.thread = current->thread;
       place.current = current->site;
       place.motion = current->motion;
-      if (outside || place.state == "in_call") {
-        stack = key_of(snapshot_.job, *current, outside ? std::nullopt : place.site);
-      }
-      place.in_callback = !outside && stack != StackKey();
+      stack = key_of(snapshot_.job, *current, outside ? std::nullopt : place.site);
+      place.in_own_code = !outside && stack != StackKey();
     }
     const auto [entry, is_new] = index_.try_emplace(
         std::tuple(place.role, place.state, place.site, place.arguments.communicator, stack),
@@ -176,11 +174,12 @@ class PlaceGrouper {
       return;
     }
     if (const auto site = crash_site(snapshot_.job, *rank);
-        site && snapshot_.waits[number].empty()) {
+        site && (snapshot_.waits[number].empty() || has_left(*rank))) {
       const CurrentStack crash{.site = *site, .motion = "crashed"};
       place.state = "outside";
-      place.site =
-          rank->report.threads.empty() ? std::nullopt : last_call(*rank, rank->report.threads[0]);
+      if (!has_left(*rank) && !rank->report.threads.empty()) {
+        place.site = last_call(*rank, rank->report.threads[0]);
+      }
       return void(row_for(place, &crash));
     }
     for (const Wait& wait : snapshot_.waits[number]) add_wait(place, wait);

@@ -28,7 +28,8 @@ function callBlock(job, lead, call, few) {
   const folded = (summary, content) =>
     content.length > 0 && el("details", {}, el("summary", {}, summary), content);
   const callers = lines("called from ", stack.slice(call.user + 1));
-  if (call.truncated) callers.push(el("p.caller", {}, "and more callers, past --stack-depth"));
+  const cut = call.routine ? "past --stack-depth" : "which could not be read";
+  if (call.truncated) callers.push(el("p.caller", {}, `and more callers, ${cut}`));
   const shown = callers.length === few + 1 ? few + 1 : few;
   return el(
     "div.call", {}, el("p", {}, lead, callName(job, call)),

@@ -45,6 +45,22 @@ SCENARIO(polls_for_a_slow_rank_too) {
   MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
 }
 
+static __attribute__((noinline)) void compute(void) {
+  for (volatile int step = 0; step < 5000000; ++step) continue;
+}
+
+SCENARIO(computes_between_polls) {
+  MPI_Request request;
+  int done = 0;
+  MPI_Irecv(in, 1, MPI_INT, 1 - rank, 5, WORLD, &request);
+  while (access("go", F_OK) != 0) {
+    compute();
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+  }
+  SEND(1 - rank, 5, WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 SCENARIO(threads_one_of_a_team_at_work) {
 #pragma omp parallel num_threads(3)
   {
