@@ -32,7 +32,7 @@ inline void report(const Use& use, Diagnostic diagnostic) {
     diagnostic.hint = "leave the buffer alone until a flush or the end of the epoch";
   }
   diagnostic.message.insert(0, fmt::format("the {} of {} ", use.what, operation.creator->name));
-  std::move(diagnostic).about(*operation.site, operation.envelope);
+  diagnostic = Diagnostic(std::move(diagnostic).about(*operation.site, operation.envelope));
   if (diagnostic.site == operation.site) diagnostic.related.erase(diagnostic.related.begin());
   record(diagnostic);
 }

@@ -87,6 +87,7 @@ void open_state(const track::Identity& identity) {
 
 void prepare_tracking(const track::Identity& identity) {
   if (!header) open_state(identity);
+  has_started = true;
   header->rank = identity.rank;
   header->size = identity.size;
   header->thread_level = identity.thread_level;
@@ -110,7 +111,7 @@ void start_tracking(Start& start) {
   // A session may follow MPI_Finalize.
   if (header && !was_open) header->finalizing = 0;
   if (std::exchange(reported, false)) track::withdraw_report();
-  if (!std::exchange(has_started, true)) {
+  if (!has_started) {
     prepare_tracking(ask_identity(session != nullptr));
   } else if (!was_open) {
     track::misses_handles = true;  // some routines may be called between two sessions

@@ -34,7 +34,8 @@ def count_of(routine: Routine, position: int) -> int:
         return count_of(routine, at) if (at := type_of(routine, position)) >= 0 else -1
     if role in ("datatype", "op") and routine.event:
         return nearest(routine, earlier, {"count", "counts"})
-    if routine.event != "Collective" and role in {*ARRAYS, "datatype", "op", "requests", "statuses"}:
+    counted = {*ARRAYS, "datatype", "op", "requests", "statuses"}
+    if routine.event != "Collective" and role in counted:
         return nearest(routine, earlier, {"count"})
     return -1
 
@@ -72,7 +73,8 @@ def argument_class(routine: Routine) -> str:
     terms = [term for term in map(key_term, listed) if term]
     buffers = [each.name for each in listed if each.role == "buffer"]
     terms += [f"word({buffers[0]}) == word({other})" for other in buffers[1:]]
-    highest = reduce("std::max({}, {})".format, [each.name for each in listed if each.role in RANKS], "-1")
+    ranks = [each.name for each in listed if each.role in RANKS]
+    highest = reduce("std::max({}, {})".format, ranks, "-1")
     return f"mix({', '.join(f'word({term})' for term in ['1', *terms])}), {highest}"
 
 
@@ -81,7 +83,9 @@ def members(routine: Routine, types: List[str]) -> str:
     described = ", ".join(description(routine, *each) for each in enumerate(types))
     words = ", ".join(f"word({each.name})" for each in listed)
     changes = any(each.role in HANDLES and each.direction for each in listed)
-    return (f"  static constexpr std::array<Parameter, {len(listed)}> parameters{{{{{described}}}}};\n"
-            f"  static constexpr Signature signature{{routine, parameters, {str(changes).lower()}}};\n"
+    return (f"  static constexpr std::array<Parameter, {len(listed)}> parameters"
+            f"{{{{{described}}}}};\n"
+            f"  static constexpr Signature signature"
+            f"{{routine, parameters, {str(changes).lower()}}};\n"
             f"  std::array<std::uint64_t, {len(listed)}> words() const {{ return {{{words}}}; }}\n"
             f"  ArgumentClass argument_class() const {{ return {{{argument_class(routine)}}}; }}\n")

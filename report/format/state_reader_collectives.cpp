@@ -67,8 +67,10 @@ void StateReader::read_collectives() {
     std::ranges::sort(runs, {}, [](const auto& run) {
       return std::pair(run.place.first, run.place.is_first_use);
     });
-    const auto copies = std::ranges::unique(runs, {}, [](auto& run) { return run.place.first; });
-    runs.erase(copies.begin(), copies.end());
+    const auto is_copy = [](auto& one, auto& other) {
+      return one.place.first == other.place.first;
+    };
+    runs.erase(std::unique(runs.begin(), runs.end(), is_copy), runs.end());
     CollectiveLog& log = collectives.logs.emplace_back(read<CollectiveLog>(runs.front().place));
     const std::size_t start = start_of_latest(runs);
     if (start < runs.size()) log.before = read<CollectiveSums>(runs[start].place.before);

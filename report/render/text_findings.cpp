@@ -56,7 +56,8 @@ void write_findings(Page& page, const analyse::Job& job, const Settings& setting
   // A crash is why the job stopped, and often the cause of the rest.
   std::vector<const Finding*> findings;
   for (const Finding& finding : job.findings) findings.push_back(&finding);
-  std::ranges::stable_partition(findings, [](const auto* one) { return one->check == "crash"; });
+  std::stable_partition(findings.begin(), findings.end(),
+                        [](const auto* one) { return one->check == "crash"; });
   for (std::size_t index = 0; index < shown; ++index) {
     write_finding(page, job, *findings[index], settings);
   }

@@ -64,8 +64,7 @@ bool is_language_runtime(const Location& location) {
 }
 
 bool is_users_line(const Location* frame) {
-  return frame->line != 0 && !frame->runtime && !is_library(*frame) &&
-         !is_language_runtime(*frame);
+  return frame->line != 0 && !frame->runtime && !is_library(*frame) && !is_language_runtime(*frame);
 }
 
 }  // namespace

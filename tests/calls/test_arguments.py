@@ -62,8 +62,8 @@ class Arguments(MarkedTest):
 
     def test_python(self):
         self.require_system_mpi4py()
-        self.assertEqual(self.run_to_any_end("/usr/bin/python3", HERE / "arguments.py").stderr.count(
-            "Traceback"), 0)
+        done = self.run_to_any_end("/usr/bin/python3", HERE / "arguments.py")
+        self.assertEqual(done.returncode, 0, done.stderr)
         self.assert_marked("bad-argument", HERE / "arguments.py")
 
 

@@ -21,7 +21,8 @@ class Lifetimes(MarkedTest):
     def test_each_kind_of_stale_handle(self):
         for kind in "datatype", "group", "operation", "info", "window", "file", "error_handler":
             with self.subTest(kind):
-                self.assertEqual(len(self.found("stale-handle", f"stale_{kind}", survives=False)), 1)
+                found = self.found("stale-handle", f"stale_{kind}", survives=False)
+                self.assertEqual(len(found), 1)
 
     def test_handles_that_are_used_well(self):
         self.assertEqual(self.found("", "handles_used_well", MPIREQ_CHECK=1), [])

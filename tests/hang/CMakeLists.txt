@@ -1,8 +1,8 @@
-foreach(part deadlocks stalls deaths errors files watch blame other_tool)
+foreach(part stalls deaths errors files watch blame other_tool)
   mpireq_mpi_test(hang.${part} test_${part}.py)
 endforeach()
 
-foreach(part slow stacks standing)
+foreach(part deadlocks slow stacks standing)
   mpireq_slow_mpi_test(hang.${part} test_${part}.py)
 endforeach()
 

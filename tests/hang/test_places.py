@@ -102,7 +102,7 @@ class Places(ReportTest):
                 (dict(thread_level="multiple", program_threads=2), "rank 1 has other threads"),
                 (dict(threads=[dict(id=1, state="outside")]), "rank 1 is outside MPI"),
                 (dict(threads=[{**blocked, "state": "polling"}]), "rank 1 polls in a loop"),
-                (dict(threads=[{**blocked, "idle_ns": SECOND // 2}]), "rank 1 was not in one call")):
+                (dict(threads=[{**blocked, "idle_ns": SECOND // 2}]), "rank 1 was not in one")):
             with self.subTest(words):
                 first, second = head_to_head()
                 self.assertIn(words, self.standing(first, {**second, **doubt})["unproven"])

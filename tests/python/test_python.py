@@ -37,7 +37,7 @@ class PythonTest(Mpi4pyTest):
         self.preloaded(*COMMAND, "callbacks")
         view = self.view()
         self.assertEqual([(each["check"], each["severity"]) for each in view["findings"]],
-                         [("mpi-error", "warning")])
+                         [("bad-argument", "warning")])
         self.assertEqual([rank["requests"]["completed"] for rank in view["ranks"]], [4, 4])
 
     def test_queries_and_wrapping(self):

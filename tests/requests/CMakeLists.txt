@@ -1,5 +1,5 @@
 foreach(program leaks handles misuse spins)
   mpireq_mpi_test(requests.${program} test_scenarios.py ARGS ${program}.c)
 endforeach()
-mpireq_mpi_test(requests.cases test_cases.py)
+mpireq_slow_mpi_test(requests.cases test_cases.py)
 mpireq_mpi_test(requests.routines test_routines.py)

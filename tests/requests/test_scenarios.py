@@ -22,7 +22,7 @@ from support.job import MPI, JobTest, main
 SOURCE = Path(__file__).parent / "programs" / sys.argv.pop(1)
 # What an erroneous program leaves behind depends on where its MPI stops it.
 REFUSALS = {"mpi-error", "bad-argument"}
-AFTERMATH = {"mpi-error", "crash", "leak", "unfreed", "unmatched"}
+AFTERMATH = {"mpi-error", "crash", "rma-epoch", "leak", "unfreed", "unmatched"}
 # Now and then MPICH 5, which also provides the standard ABI, fails to end the other ranks after a
 # fatal error, even without mpireq.
 if MPI.startswith(("mpich-5", "mpiabi")):

@@ -23,6 +23,10 @@ RankList ranks_with(const HangAnalysis& hang, Role role) {
 // "rank 1 is running in converge at solve.c:6", or nothing if no stack tells.
 std::string locate_culprit(const HangAnalysis& hang, const Job& job) {
   const Place& first = hang.places.front();
+  if (first.motion == "crashed") {
+    return fmt::format("{} crashed in {}", name_ranks(first.ranks),
+                       name_line(job.sites[*first.current]));
+  }
   if (first.role != Role::holds_up || !first.current) return "";
   const bool now = job.running();
   const auto more = std::ranges::count(hang.places, Role::holds_up, &Place::role) - 1;

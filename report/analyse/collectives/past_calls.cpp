@@ -98,7 +98,7 @@ std::optional<Mismatch> explain(const Job& job, const Substitution& substitution
     const std::uint64_t hash = group == &minority ? substitution.ours : substitution.theirs;
     for (const MemberSums* member : *group) {
       auto own = calls_where(job, *member, [&](auto& each) { return each.agreed == hash; });
-      std::ranges::stable_partition(own, [&](const MemberCall& call) {
+      std::stable_partition(own.begin(), own.end(), [&](const MemberCall& call) {
         return calls.empty() ? starts_at(call, substitution.sequence) : call.site == calls[0].site;
       });
       if (calls.empty()) candidates = other_sites(own);
