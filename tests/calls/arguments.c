@@ -201,6 +201,7 @@ SCENARIO(correct) {
   MPI_Comm across;
   int* bound;
   long long wide = 0;
+  unsigned char small = 0;
   MPI_Comm_get_attr(WORLD, MPI_TAG_UB, &bound, &number);
   MPI_Sendrecv(out, 1, MPI_INT, peer, *bound, in, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD,
                IGNORE);
@@ -220,7 +221,7 @@ SCENARIO(correct) {
   MPI_Allreduce(in, in + 2, 2, MPI_INT, MPI_BXOR, WORLD);
   MPI_Allreduce(out, in, 1, MPI_2INT, MPI_MINLOC, WORLD);
   MPI_Allreduce(MPI_IN_PLACE, &wide, 1, MPI_LONG_LONG_INT, MPI_SUM, WORLD);
-  MPI_Allreduce(out, in, 1, MPI_UNSIGNED_CHAR, MPI_MAX, WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &small, 1, MPI_UNSIGNED_CHAR, MPI_MAX, WORLD);
   MPI_Op_create(add, 1, &own);
   MPI_Allreduce(out, in, 1, holes, own, WORLD);
   MPI_Gather(out, 1, MPI_INT, rank ? NULL : in, rank ? -1 : 1, rank ? MPI_DATATYPE_NULL : MPI_INT,

@@ -103,6 +103,11 @@ class Slurm(PreloadedTest):
             self.assertIn("DUE TO TIME LIMIT", self.finish())
             self.assert_deadlock("--ended")
 
+    def has_waited(self):
+        """For longer than it takes until an idle rank is sampled. This asks for no stacks."""
+        shown = self.execute([VIEW, self.output], None).stdout
+        return re.search(r"MPI_Barrier.*for ([3-9]|\d\d)\.\d+ s", shown)
+
     def assert_stuck_in_the_loop(self):
         place = self.view("--ended")["jobs"][0]["standing"]["places"][0]
         self.assertEqual((place["ranks"], place["host"], place["motion"],
@@ -122,8 +127,7 @@ class Slurm(PreloadedTest):
                     tool = [RUN, "-o", self.output]
                     number = self.submit([*(launcher + tool if inside else tool + launcher),
                                           self.built(LOOP)])
-                    self.wait_until(lambda: "holds up" in self.execute([VIEW, self.output],
-                                                                       None).stdout, "the wait")
+                    self.wait_until(self.has_waited, "the wait")
                     self.execute([*ending, number] if len(ending) == 1
                                  else [*ending[:-1], f"JobId={number}"])
                     self.finish()
@@ -132,7 +136,9 @@ class Slurm(PreloadedTest):
 
     def test_crash(self):
         for launcher in self.each_launcher():
-            self.submit(self.around(launcher, self.built(CRASH), options=["--timeout", "30"]))
+            # Otherwise GCC moves the load, and its line, to the caller.
+            program = self.built(CRASH, "-fno-inline", "-fno-ipa-sra")
+            self.submit(self.around(launcher, program, options=["--timeout", "30"]))
             self.assertIn("[crash]", self.finish())
             view = self.view()
             self.assertEqual([(each["check"], each["ranks"], each["stack"][0]["line"])

@@ -22,7 +22,7 @@ class Crashes(CrashTest):
         done = self.execute(self.tracked(program), status=None)
         summary = done.stderr[done.stderr.index("error: "):]
         self.assertRegex(summary, r"^error: the rank died of SIGSEGV[^[]*\[crash\]\n"
-                                  r"  on rank 1\n  in first at .*bug_crash_in_compute.c:6\n")
+                                  r"  on rank 1\n  in first at .*bug_crash_in_compute.c:5\n")
         self.assertIn("rank 1 died of SIGSEGV", " ".join(summary.split()))
         view = self.view()
         self.assert_crash(source, marked_lines(source), NULL, view, rank=1)

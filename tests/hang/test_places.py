@@ -80,7 +80,8 @@ class Places(ReportTest):
         standing = self.standing(*reports)
         self.assertEqual([(place["thread"], place["role"]) for place in standing["places"]],
                          [(9, "holds_up"), (101, "holds_up"), (1, "waiting"), (7, "none")])
-        self.assertEqual(standing["cause"], "rank 1 was running in relax at solve.c:20")
+        self.assertEqual(standing["cause"],
+                         "rank 1 was running in relax at solve.c:20 (the first of 2 places)")
 
     def test_only_threads_that_are_still_parked_allow_a_proof(self):
         for motion, current, deadlocked in (("parked", True, [0, 1]), ("parked", False, []),
