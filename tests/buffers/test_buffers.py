@@ -28,8 +28,9 @@ class Buffers(PreloadedTest):
     def check(self, name, *flags, arguments=(), ranks=1, compiler=None):
         source = HERE / name
         self.output = self.folder / f"out-{len(list(self.folder.iterdir()))}"
-        self.program = self.compile(source, "-w", "-fno-optimize-sibling-calls", *flags,
-                                    compiler=compiler)
+        old_module = ["-fallow-argument-mismatch"] * (source.suffix == ".f90")  # MPICH 3's
+        self.program = self.compile(source, "-w", "-fno-optimize-sibling-calls", *old_module,
+                                    *flags, compiler=compiler)
         # MPI reads past these programs' buffers, which a sanitizer would not allow.
         sanitizer = {"ASAN_OPTIONS": f"{job.SANITIZER_OPTIONS}:replace_intrin=0"}
         self.preloaded(self.program, *arguments, ranks=ranks, MPIREQ_CHECK=1,
