@@ -69,6 +69,8 @@ class Lifetimes(MarkedTest):
 
     @once
     def test_two_calls_at_once(self):
+        if "intel" in job.MPI:
+            self.skipTest("it calls the operation on one rank only")
         (found,) = self.found("thread-level", "two_calls_at_once", ranks=2)
         self.assertEqual([each["routine"] for each in found["related"]], ["MPI_Allreduce"])
 

@@ -17,6 +17,8 @@ class Compiled(CrashTest):
 
     def test_fortran_error_is_a_crash_and_error_stop_is_not(self):
         source = HERE / "errors.f90"
+        if job.MPI.startswith("mpiabi"):
+            self.skipTest("the standard ABI has no Fortran binding")
         if not job.FC:
             self.missing("a Fortran compiler")
         self.assertIn("Bad integer", self.run_alone(self.built(source)).stderr)

@@ -19,9 +19,9 @@ class RealPrograms(JobTest):
             self.skipTest(f"{name} does not use the MPI of {CC}")
         return path
 
-    def assert_clean(self, kind):
+    def assert_clean(self, kind, but=()):
         run = self.view()
-        self.assertEqual(run["findings"], [])
+        self.assertEqual([each for each in run["findings"] if each["check"] not in but], [])
         for rank in run["ranks"]:
             requests = rank["requests"]
             self.assertGreater(requests["by_kind"][kind], 100)
@@ -72,7 +72,8 @@ class RealPrograms(JobTest):
             done = self.execute(self.tracked(*command, options=options))
             self.assertEqual(re.findall(pattern, done.stdout), bare)
             self.assertEqual([len(self.view()[key]) for key in ("jobs", "ranks")], [1, 2])
-            self.assert_clean("collective")
+            # They keep the last communicator of each benchmark.
+            self.assert_clean("collective", but=["handle-leak"] * len(options))
 
 
 if __name__ == "__main__":

@@ -41,6 +41,9 @@ def environment(**extra):
     result = {name: value for name, value in os.environ.items() if not name.startswith("MPIREQ_")}
     result.update(MPICH_CC="gcc", OMPI_CC="gcc", MPICH_FC="gfortran", OMPI_FC="gfortran",
                   OMPI_MCA_btl="^tcp,openib,ofi,uct", UCX_TLS="self,sm")
+    if "intel" in MPI:  # Other MPIs would take up its providers too.
+        prefix = Path(LAUNCHER).parent.parent
+        result.update(I_MPI_ROOT=str(prefix), FI_PROVIDER_PATH=str(prefix / "lib"))
     if os.geteuid() == 0:
         result.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
     result.update({name: str(value) for name, value in extra.items()})
