@@ -35,6 +35,8 @@ if(MPIREQ_SANITIZE)
 endif()
 set_target_properties(mpireq PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${MPIREQ_LIB_DIR}")
 
+add_subdirectory(access)
+
 # What needs no mpi.h is compiled once, for all back ends.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.cpp track/*.cpp track/buffers/*.cpp)
 add_library(mpireq_tracker STATIC ${sources})

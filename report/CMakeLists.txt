@@ -3,7 +3,7 @@ add_subdirectory(format)
 # Each folder includes only those before it.
 set(sources "")
 foreach(folder json load symbolize analyse analyse/hang analyse/matching analyse/collectives
-               analyse/checks render watch view)
+               analyse/replay analyse/batches analyse/one_sided analyse/checks render watch view)
   file(GLOB found CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(APPEND sources ${found})
 endforeach()

@@ -1,4 +1,5 @@
-// buffer-modified, buffer-overlap and buffer-freed: what happens to the memory of active requests.
+// buffer-access, buffer-modified, buffer-overlap and buffer-freed: what happens to the memory of
+// active requests.
 #pragma once
 
 #include "interpose/track/buffers/buffers.hpp"
@@ -67,6 +68,12 @@ struct Subscriber : AtLevel<Level::check> {
     const auto& [call, use] = completed;
     if (!use.sum || checksum(use.bytes).value_or(*use.sum) == *use.sum) return;
     report_noticed("buffer-modified"_check, call, use, while_in_use(use, "changed"));
+  }
+
+  static void on(const event::BufferAccessed& accessed) {
+    const auto& [by, use, how] = accessed;
+    report(use,
+           {"buffer-access"_check, &by, while_in_use(use, fmt::format("was {}", how).c_str())});
   }
 
   static void on(const event::BufferUsed& used) {

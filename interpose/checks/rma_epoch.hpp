@@ -92,7 +92,7 @@ inline void report_unlocked(Epochs& epochs, int target) {
   } else if (access.request && active) {
     report(epochs, fmt::format("needs a lock, but is in an epoch of {}", active->called->name),
            "use MPI_Win_lock or MPI_Win_lock_all, or the routine that makes no request",
-           opened_by(active), severity);
+           opened_by(active), Severity::warning);  // MPICH carries it out
   } else if (epochs.start) {
     report(epochs, fmt::format("names rank {}, which is not in the group of MPI_Win_start", target),
            "put every target into the group; a target is named by its rank in the window",

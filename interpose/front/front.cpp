@@ -39,6 +39,7 @@ constexpr std::size_t opening_count = count - std::ranges::count(needs, 0);
 }  // namespace
 
 extern "C" {
+[[gnu::visibility("default")]] constinit Accesses mpireq_accesses{};
 [[gnu::visibility("hidden")]] extern std::atomic<void*> mpireq_jumps[count][2];
 [[gnu::visibility("hidden")]] void mpireq_first_call();
 [[gnu::visibility("hidden"),
@@ -88,7 +89,8 @@ void open_back_end() {
                            mpi.library,
                            mpi.version.data(),
                            [] { return mpireq_profiling_caller; },
-                           &signals};
+                           &signals,
+                           &mpireq_accesses};
   void* library = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
   auto* open = reinterpret_cast<Open*>(library ? dlsym(library, open_symbol) : nullptr);
   const char* problem = open ? "it does not fit this libmpireq.so or this MPI" : dlerror();

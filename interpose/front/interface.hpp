@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "interpose/front/access_interface.hpp"
 #include "interpose/front/signal_interface.hpp"
 
 namespace mpireq::front {
@@ -24,6 +25,7 @@ struct Front {
   const char* library_version;
   std::uintptr_t (*profiling_caller)();  // the return address of this thread's last PMPI_X
   const Signals* signals;
+  Accesses* accesses;
 };
 
 struct BackEnd {

@@ -112,6 +112,7 @@ struct Operation {
   MPI_Count target_count = 1;
   std::optional<MPI_Datatype> target_type;  // unless the routine has one datatype for all
   std::optional<MPI_Op> op;
+  int lock_type = MPI_LOCK_SHARED;
   int* flag = nullptr;
   MPI_Request* request = nullptr;
 

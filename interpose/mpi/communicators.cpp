@@ -192,6 +192,7 @@ int release(const Routine& routine, Caller caller, const Derivation& arguments, 
       [&](Scope&) {
         if (!known) return;
         track::CollectiveLog::close(*known);
+        if (known->is_logged) track::LogWriter().put<track::LogEntry::forget>(known->serial.own());
         track::forget_communicator(handle, *known);
       });
 }

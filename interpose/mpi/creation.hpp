@@ -42,6 +42,7 @@ inline track::Request* enter_request(Scope& scope, MPI_Request* variable) {
 // record. The program has not seen the handle yet, so the caller may still fill the record in.
 inline track::Request* created(Scope& scope, MPI_Request* variable) {
   track::Request* request = enter_request(scope, variable);
+  scope.made = request;
   if (scope.usual || likely(!scope.stats.detailed)) return request;
   if (request && !request->has(state::flag::shared)) {
     request->own_details = scope.details;

@@ -1,6 +1,7 @@
 // The life of an operation's Details, and the events that tell of it.
 
 #include "interpose/mpi/completed.hpp"
+#include "interpose/mpi/reported.hpp"
 #include "interpose/mpi/subscribers.hpp"
 #include "interpose/mpi/translation.hpp"
 
@@ -26,43 +27,25 @@ Details& new_details(const track::SiteStats& creator) {
   return *details;
 }
 
-[[gnu::flatten, gnu::noinline]] void end(const track::Call& call, Details* details, Ending ending,
-                                         const void* status = nullptr) {
+[[gnu::flatten, gnu::noinline]] void end(const track::Call& call, Details* details, Ending ending) {
   if (!details || !details->active) return;
   details->active = false;
-  Subscribers::deliver_to_each(event::Ended{call, *details, ending, status});
+  Subscribers::deliver_to_each(event::Ended{call, *details, ending});
 }
 
-void end_all(const track::Call& call, Ending ending, const MPI_Status* statuses = nullptr) {
+void end_all(const track::Call& call, Ending ending) {
   for (std::size_t index = 0; index < call.awaited_count; ++index) {
     call.prefetch_after(index);
-    end(call, call.awaited_details(index), ending, statuses ? &statuses[index] : nullptr);
-  }
-}
-
-// By the outputs of a wait, a test or an inspection that succeeded.
-void end_reported(const track::Call& call, const Requests& arguments) {
-  const MPI_Status* status = unless_ignored(arguments.status);
-  if (!status) status = unless_ignored(arguments.statuses);
-  if (arguments.flag && !*arguments.flag) return;
-  if (!call.routine().is(trait::any_of)) return end_all(call, Ending::completed, status);
-  const int* indices = arguments.index ? arguments.index : arguments.indices;
-  const int count = arguments.index ? 1 : *arguments.outcount;
-  // None is active, though MPICH says so of a started persistent receive from MPI_PROC_NULL too.
-  if ((arguments.index ? *arguments.index : count) == MPI_UNDEFINED) {
-    return end_all(call, Ending::completed);
-  }
-  for (int at = 0; at < count; ++at) {
-    end(call, call.awaited_details(indices[at]), Ending::completed, status ? &status[at] : nullptr);
+    end(call, call.awaited_details(index), ending);
   }
 }
 
 void before_passing(const track::Call& call, const Requests& arguments) {
+  Subscribers::deliver_to_each(event::EnteringMpi{call});
   const Action action = call.routine().action;
   for (std::size_t index = 0; action != Action::none && index < call.awaited_count; ++index) {
     Details* details = call.awaited_details(index);
     if (!details) continue;
-    if (action == Action::cancel) publish(event::Cancelling{*details});
     if (action == Action::mark_complete) details->marked_complete = true;
     if (action != Action::start || !details->creator->persistent()) continue;
     end(call, details, Ending::unknown);
@@ -76,7 +59,11 @@ void before_passing(const track::Call& call, const Requests& arguments) {
 void after_passing(const track::Call& call, const Requests& arguments, int result) {
   const Routine& routine = call.routine();
   if (result == MPI_SUCCESS) {
-    if (routine.action == Action::none) end_reported(call, arguments);
+    if (routine.action == Action::none) {
+      each_reported(call, arguments, [&](std::size_t index, const MPI_Status* /*status*/) {
+        end(call, call.awaited_details(index), Ending::completed);
+      });
+    }
     if (routine.action == Action::free) end_all(call, Ending::freed);
     Subscribers::deliver_to_each(event::Passed<Requests>{call, arguments});
   } else if (routine.is(trait::completes) || routine.action == Action::start ||
@@ -84,6 +71,7 @@ void after_passing(const track::Call& call, const Requests& arguments, int resul
     // The libraries disagree on what is still active after an error, and doubt gives no finding.
     end_all(call, Ending::unknown);
   }
+  Subscribers::deliver_to_each(event::LeavingMpi{call});
 }
 
 // Returns forward(). Runs left() if an exception leaves it, or before a longjmp. The jump may as
@@ -114,6 +102,7 @@ int post_with_events(track::Call& call, const Arguments& arguments, Forward forw
   Details* details = nullptr;
   guarded([&] {
     if (track::gave_up) return;
+    Subscribers::deliver_to_each(event::EnteringMpi{call});
     details = &new_details(call.site_stats());
     Subscribers::deliver_to_each(event::Posting<Arguments>{call, *details, arguments});
   });
@@ -124,6 +113,7 @@ int post_with_events(track::Call& call, const Arguments& arguments, Forward forw
   const int result = call_or(listening, [&] { discard(call, *details); });
   guarded([&] {
     Subscribers::deliver_to_each(event::Posted<Arguments>{call, *details, arguments, result});
+    Subscribers::deliver_to_each(event::LeavingMpi{call});
     if (result != MPI_SUCCESS || call.routine().kind == 0) return discard(call, *details);
     details->active = !call.routine().persistent();
     made = details;

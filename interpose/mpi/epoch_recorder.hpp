@@ -132,7 +132,7 @@ struct EpochRecorder : AtLevel<Level::always> {
     return epochs;
   }
 
-  // These calls are local. Most programs repeat their group.
+  // Most programs repeat their group.
   static void mark_start_group(Epochs& epochs, MPI_Group group, MPI_Win window) {
     const std::uint32_t generation = track::object_generation;
     if (epochs.start_group == handle_bits(group) && epochs.start_group_generation == generation) {
@@ -141,18 +141,8 @@ struct EpochRecorder : AtLevel<Level::always> {
     epochs.start_group = handle_bits(group);
     epochs.start_group_generation = generation;
     epochs.in_start_group.reset(epochs.locks.size());
-    int size = 0;
     if (!is_valid_group(group)) epochs.unknown = true;
-    if (!epochs.unknown) direct.Group_size(group, &size);
-    if (size == 0) return;
-    std::vector<int> members(size);
-    std::vector<int> targets(size, MPI_UNDEFINED);
-    std::iota(members.begin(), members.end(), 0);
-    MPI_Group whole = MPI_GROUP_NULL;
-    direct.Win_get_group(window, &whole);
-    direct.Group_translate_ranks(group, size, members.data(), whole, targets.data());
-    direct.Group_free(&whole);
-    for (const int target : targets) epochs.in_start_group.set(target, true);
+    for (const int target : ranks_in(window, group)) epochs.in_start_group.set(target, true);
   }
 };
 

@@ -33,6 +33,7 @@ void doubt_message_counts(const track::SiteStats& stats) {
 void call_abandoned(const track::Call& call) {
   const track::SiteStats& stats = call.site_stats();
   doubt_message_counts(stats);
+  if (stats.logged) log_abandoned(call);
   // Later collectives are paired by their numbers, and so are the communicators that they make.
   if (!stats.counted || !stats.routine().is(trait::collective)) return;
   track::mark_incomplete(fmt::format("{} was left by a jump or an exception", stats.routine().name),

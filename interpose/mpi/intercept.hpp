@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interpose/mpi/arguments.hpp"
+#include "interpose/mpi/call_log.hpp"
 #include "interpose/mpi/errors.hpp"
 #include "interpose/mpi/routing.hpp"
 #include "interpose/track/faults.hpp"
@@ -88,7 +89,7 @@ void discard(const track::Call& call, track::Details& details);
 void remove_tokens(std::span<MPI_Request> handles);
 
 // Calls before(scope), MPI and after(scope, result). `From` is what enter() takes. Only a
-// general wrapper's serves --check.
+// general wrapper's serves --check and --trace.
 template <class From, class Arguments, class Call, class Before, class After>
 int intercept_any_result(const Routine& routine, From from, const Arguments& arguments,
                          Call forward, Before before, After after) {
@@ -118,10 +119,15 @@ int intercept_any_result(const Routine& routine, From from, const Arguments& arg
     return untracked();
   }
   scope.begin();
+  const bool logged = general && unlikely(scope.stats.logged) && track::logging;
+  if (logged) guarded([&] { log_entering(scope.call, arguments, scope.began); });
   const auto call_mpi = [&] {
     if constexpr (general) {
       if (unlikely(scope.stats.detailed)) {
-        return forward_with_events(scope.call, arguments, forward, scope.details);
+        track::Details* made = nullptr;  // not the scope's, which would then live in memory
+        const int result = forward_with_events(scope.call, arguments, forward, made);
+        scope.details = made;
+        return result;
       }
     }
     return as_given();
@@ -129,7 +135,13 @@ int intercept_any_result(const Routine& routine, From from, const Arguments& arg
   const int result =
       call_or(call_mpi, [call = &scope.call, handles] { call_unwound(*call, handles); });
   scope.end();
+  // While the records of the call's requests exist.
+  const auto log_result = [&] {
+    guarded([&] { log_leaving(scope.call, arguments, result, scope.ended, scope.made); });
+  };
+  if (logged && takes_requests) log_result();
   guarded([&] { after(scope, result); });
+  if (logged && !takes_requests) log_result();
   scope.count_progress();
   return result;
 }

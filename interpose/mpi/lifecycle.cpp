@@ -18,6 +18,7 @@
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/runtime/threads.hpp"
+#include "interpose/track/buffers/accesses.hpp"
 #include "interpose/track/exit.hpp"
 #include "interpose/track/python_exception.hpp"
 #include "interpose/track/rank_files.hpp"
@@ -95,10 +96,12 @@ void prepare_tracking(const track::Identity& identity) {
   mark_unseen_calls(*loaded_by);
   learn_error_classes();
   watch_for_fatal_errors();
-  if (!track::checking) return;
+  if (!track::checking && !track::tracing) return;
   runtime::Mutex::favour_this_thread();
+  track::create_event_log();
+  if (!track::checking) return;
   start_tokens(takes_every_handle(*loaded_by) && !track::misses_completions());
-  MessageRecorder::open_log();
+  track::listen_to_accesses(*loaded_by->accesses);
 }
 
 void start_tracking(Start& start) {

@@ -1,5 +1,7 @@
 #include "interpose/mpi/messages.hpp"
 
+#include "interpose/mpi/type_contents.hpp"
+
 namespace mpireq::mpi {
 
 void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::size_t side,
@@ -20,6 +22,7 @@ void resolve_handles(track::ThreadState& thread, track::SiteStats& stats, std::s
     cached.datatype_handle = handle_bits(type);
     cached.datatype_size = datatype ? datatype->size : 0;
     envelope.datatype = datatype ? datatype->serial : 0;
+    if (track::checking) cached.signature = signature_of(type);
   }
   cached.peer = peer;
   envelope.peer = plain_peer(peer);

@@ -4,8 +4,8 @@
 #include "interpose/mpi/calls.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/track/buffers/buffers.hpp"
+#include "interpose/track/buffers/watchpoints.hpp"
 #include "interpose/track/events.hpp"
-#include "interpose/track/message_log.hpp"
 
 namespace mpireq::mpi {
 
@@ -44,30 +44,6 @@ struct ProfileControl : AtLevel<Level::always> {
   static void on(const event::Before<calls::Pcontrol>& call);
 };
 
-// The log from which the viewer pairs sends with receives: message_recorder.cpp.
-struct MessageRecorder : AtLevel<Level::check> {
-  // One direction of an operation.
-  struct Transfer {
-    track::MessageLog::Channel* channel = nullptr;
-    track::Payload payload;
-    state::Batch* batch = nullptr;  // that counts it, from its start to its end
-  };
-  struct State {
-    std::array<Transfer, 2> transfers;  // the second is the receive of a send-receive
-    track::PostingOrder posted;
-    bool exchange = false;
-    bool doubtful = false;
-  };
-
-  static void open_log();
-  static void on(const event::Posting<Message>& posting);
-  static void on(const event::Posted<Message>& posted);
-  static void on(const event::Starting& starting);
-  static void on(const event::Cancelling& cancelling);
-  static void on(const event::Abandoned& abandoned) { on(event::Cancelling{abandoned.details}); }
-  static void on(const event::Ended& ended);
-};
-
 // Which bytes each operation uses: buffer_arguments.cpp.
 void add_buffers(track::Buffers& buffers, const Message& message);
 void add_buffers(track::Buffers& buffers, const Collective& collective);
@@ -104,6 +80,22 @@ struct BufferRecorder : AtLevel<Level::check> {
     routine.persistent() ? buffers.keep(posting.call)
                          : buffers.watch(posting.call, routine.kind != 0);
   }
+  // Null unless the call is the thread's outermost, and it has any.
+  static track::Watchpoints* watchpoints_around(const track::Call& call) {
+    const track::ThreadState& thread = *call.site_stats().thread;
+    const bool has_any = thread.watchpoints && !thread.watchpoints->is_idle();
+    return unlikely(has_any) && &call == thread.first_call ? thread.watchpoints : nullptr;
+  }
+  static void on(const event::EnteringMpi& entering) {
+    track::Watchpoints* watchpoints = watchpoints_around(entering.call);
+    if (!watchpoints) return;
+    watchpoints->report_hits(entering.call);
+    watchpoints->stop_watching_reads(entering.call);
+  }
+  static void on(const event::LeavingMpi& leaving) {
+    if (track::Watchpoints* watchpoints = watchpoints_around(leaving.call)) watchpoints->resume();
+  }
+
   static void before_window_call(const event::Posting<Operation>& posting);
   static void on(const event::MpiStarted& /*unused*/) { track::hook_new_files(); }
   static void on(const event::After<calls::Alloc_mem>& call);

@@ -146,7 +146,7 @@ void route(Routed routed) {
   current_routing = routed = track::gave_up ? std::min(routed, Routed::lifecycle) : routed;
   track::handles_changed();  // so that every call is checked anew
   for (const auto& [jump, binding, past] : routes) {
-    void* wrapper = track::checking || sees_every_call || routed == Routed::closed
+    void* wrapper = track::checking || track::logging || sees_every_call || routed == Routed::closed
                         ? binding->general
                         : binding->at_default_level;
     // Release: a thread that jumps to a wrapper sees the state that it needs.

@@ -12,5 +12,6 @@ template void publish(const event::BufferCompleted&);
 template void publish(const event::BufferUsed&);
 template void publish(const event::BufferReleased&);
 template void publish(const event::BufferGone&);
+template void publish(const event::BufferAccessed&);
 
 }  // namespace mpireq

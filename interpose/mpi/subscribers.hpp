@@ -6,6 +6,7 @@
 #include "check_list.hpp"
 #include "interpose/mpi/epoch_recorder.hpp"
 #include "interpose/mpi/recorders.hpp"
+#include "interpose/mpi/window_log.hpp"
 
 namespace mpireq {
 
@@ -34,8 +35,8 @@ struct SubscriberList {
 };
 
 using Subscribers =
-    SubscriberList<mpi::ObjectRecorder, mpi::ProfileControl, mpi::MessageRecorder,
-                   mpi::BufferRecorder, mpi::WindowRecorder, mpi::EpochRecorder, MPIREQ_CHECKS>;
+    SubscriberList<mpi::ObjectRecorder, mpi::ProfileControl, mpi::WindowLog, mpi::BufferRecorder,
+                   mpi::WindowRecorder, mpi::EpochRecorder, MPIREQ_CHECKS>;
 
 template <class Event>
 inline constexpr bool is_subscribed = Subscribers::any_wants<Event>;

@@ -31,13 +31,8 @@ void add_elements(track::Footprint& footprint, const void* buffer, MPI_Datatype 
 track::Outline outline_of(MPI_Datatype type);
 
 // The row of basic types that a datatype stands for.
-struct TypeSignature {
-  const state::Signature* signature = nullptr;  // null if not known
-  std::uint64_t size = 0;
-};
-
-// For any handle, valid or not.
-TypeSignature signature_of(MPI_Datatype type);
+// For any handle, valid or not; null if it is not known.
+const track::Signature* signature_of(MPI_Datatype type);
 track::SignatureHash signature_hash_of(MPI_Datatype type);
 
 }  // namespace mpireq::mpi

@@ -11,12 +11,7 @@ namespace {
 constexpr std::size_t most_signatures = 1024;
 constexpr int most_constructors = 256;  // looked into for one datatype
 
-struct Stretch {
-  std::string_view type;  // empty if not known
-  std::uint64_t bytes = 0;
-};
-
-// A datatype holds these over and over. Neighbours differ in their type.
+using Stretch = track::Signature::Stretch;
 using Stretches = std::vector<Stretch>;
 
 // By the standard's names, whatever the program has renamed.
@@ -110,26 +105,19 @@ track::SignatureHash hash_of(MPI_Datatype type, int& constructors_left) {
 }
 
 auto&& signatures =
-    runtime::NeverDestroyed<std::unordered_map<std::uint64_t, const state::Signature*>>().value;
+    runtime::NeverDestroyed<std::unordered_map<std::uint64_t, track::Signature>>().value;
 
-const state::Signature* intern(Stretches stretches) {
+const track::Signature* intern(Stretches stretches) {
   if (stretches.empty() || stretches[0].type.empty()) return nullptr;
   if (stretches.size() == 1) stretches[0].bytes = 1;  // so that all of one basic type share it
   std::uint64_t key = 0;
   for (const Stretch& each : stretches) key = runtime::hash(key, each.type, each.bytes);
-  if (const auto known = signatures.find(key); known != signatures.end()) return known->second;
+  if (const auto known = signatures.find(key); known != signatures.end()) return &known->second;
   if (stretches.size() > 1 && signatures.size() >= most_signatures) {
     track::note("over 1,024 type signatures were used: type-mismatch skips further mixed ones");
     return nullptr;
   }
-  auto* copy = track::arena.allocate<state::Stretch>(stretches.size());
-  for (std::size_t index = 0; index < stretches.size(); ++index) {
-    track::assign(copy[index].name, stretches[index].type);
-    copy[index].bytes = stretches[index].bytes;
-  }
-  auto* signature = track::arena.allocate<state::Signature>();
-  *signature = {track::Arena::publish(copy), static_cast<std::uint32_t>(stretches.size())};
-  return signatures[key] = track::Arena::publish(signature);
+  return &(signatures[key] = {std::move(stretches)});
 }
 
 }  // namespace
@@ -148,7 +136,7 @@ track::SignatureHash signature_hash_of(MPI_Datatype type) {
   return hash;
 }
 
-[[gnu::noinline]] TypeSignature signature_of(MPI_Datatype type) {
+[[gnu::noinline]] const track::Signature* signature_of(MPI_Datatype type) {
   track::DatatypeHandle* record = record_of(type);
   const state::Datatype* valid = record ? record->description.load() : nullptr;
   if (!valid || valid->size == 0) return {};
@@ -160,7 +148,7 @@ track::SignatureHash signature_hash_of(MPI_Datatype type) {
     lock.lock();
     record->signature = intern(std::move(stretches));
   }
-  return {*record->signature, valid->size};
+  return *record->signature;
 }
 
 }  // namespace mpireq::mpi

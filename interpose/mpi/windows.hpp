@@ -1,7 +1,11 @@
 // Follows the windows that the program makes, and finds the one that a call is on.
 #pragma once
 
+#include <numeric>
+#include <vector>
+
 #include "interpose/mpi/calls.hpp"
+#include "interpose/mpi/invocation.hpp"
 #include "interpose/track/windows.hpp"
 
 namespace mpireq::event {
@@ -23,6 +27,22 @@ namespace mpireq::mpi {
 inline track::Window* find_window(MPI_Win handle) {
   const auto* object = track::find_communicator(state::Object::window, track::handle_bits(handle));
   return object ? object->window : nullptr;
+}
+
+// The ranks that a group's members have in a window; none if it may be invalid. These calls are
+// local.
+inline std::vector<int> ranks_in(MPI_Win window, MPI_Group group) {
+  int size = 0;
+  if (is_valid_group(group)) direct.Group_size(group, &size);
+  if (size == 0) return {};
+  std::vector<int> members(size);
+  std::vector<int> ranks(size, MPI_UNDEFINED);
+  std::iota(members.begin(), members.end(), 0);
+  MPI_Group whole = MPI_GROUP_NULL;
+  direct.Win_get_group(window, &whole);
+  direct.Group_translate_ranks(group, size, members.data(), whole, ranks.data());
+  direct.Group_free(&whole);
+  return ranks;
 }
 
 inline bool call_has_error() {

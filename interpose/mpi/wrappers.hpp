@@ -3,6 +3,7 @@
 
 #include "interpose/mpi/completion.hpp"
 #include "interpose/mpi/handlers.hpp"
+#include "interpose/mpi/own_statuses.hpp"
 #include "interpose/mpi/subscribers.hpp"
 
 #define MPIREQ_FILL(member, value) \

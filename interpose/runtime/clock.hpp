@@ -33,11 +33,29 @@ inline std::uint64_t nanoseconds(clockid_t clock) {
 
 inline Relaxed<std::uint64_t> ticks_per_microsecond;
 
+struct ClockReading {
+  std::uint64_t tick, ns;
+};
+
+// The tightest of a few, since the thread may lose the processor between the two clocks.
+inline ClockReading read_clocks(clockid_t clock = CLOCK_MONOTONIC) {
+  ClockReading best{};
+  std::uint64_t least = UINT64_MAX;
+  for (int attempt = 0; attempt < 3; ++attempt) {
+    const ClockReading reading{ticks(), nanoseconds(clock)};
+    if (const std::uint64_t width = span(reading.tick, ticks()); width < least) {
+      least = width;
+      best = reading;
+    }
+  }
+  return best;
+}
+
 // Measures the rate over all the time since it was made, so the figure only gets better.
 class Calibration {
  public:
   double ns_per_tick() const {
-    const Reading now = read();
+    const ClockReading now = read_clocks();
     const double rate = static_cast<double>(now.ns - start_.ns) /
                         static_cast<double>(span(start_.tick, now.tick) + 1);
     ticks_per_microsecond = static_cast<std::uint64_t>(1000 / rate) + 1;
@@ -45,25 +63,7 @@ class Calibration {
   }
 
  private:
-  struct Reading {
-    std::uint64_t tick, ns;
-  };
-
-  // The tightest of a few, since the thread may lose the processor between the two clocks.
-  static Reading read() {
-    Reading best{};
-    std::uint64_t least = UINT64_MAX;
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      const Reading reading{ticks(), nanoseconds(CLOCK_MONOTONIC)};
-      if (const std::uint64_t width = span(reading.tick, ticks()); width < least) {
-        least = width;
-        best = reading;
-      }
-    }
-    return best;
-  }
-
-  Reading start_ = read();
+  ClockReading start_ = read_clocks();
 };
 
 }  // namespace mpireq::runtime

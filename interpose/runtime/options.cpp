@@ -33,6 +33,14 @@ bool parse_number(std::string_view text, Number& result, double least, double mo
   return true;
 }
 
+bool parse_size(std::string_view text, std::uint64_t& result) {
+  const std::size_t unit = std::string_view("KkMmGg").find(text.back());
+  if (unit == std::string_view::npos) return parse_number(text, result, 0, 1e19);
+  if (!parse_number(text.substr(0, text.size() - 1), result, 0, 1e9)) return false;
+  result <<= 10 * (unit / 2 + 1);
+  return true;
+}
+
 bool parse_name(std::string_view text, std::string& result) {
   const auto allowed = [](unsigned char letter) {
     return letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || letter == '-');

@@ -50,9 +50,12 @@ def wrappers(routine: Routine, types: List[str]) -> str:
     values = [f"p{position}" for position in range(len(types))]
     declared = ", ".join(f"{c_type} {value}" for c_type, value in zip(types, values))
     passed = ", ".join(values)
-    fill, to_mpi = "", []
+    fill, to_mpi, own_statuses = "", [], ""
     for each, value in zip(routine.parameters, values):
         to_mpi.append(value)
+        if each.members in (("status",), ("statuses",)) and routine.event != "Operation":
+            requests = ", p0, p1" * (each.role == "statuses")
+            own_statuses = f"  const OwnStatuses own({value}{requests});\n"
         if each.members == ("handles",):  # MPI may be given other handles than the program's.
             by_value = each.role == "request" and not each.direction
             value = f"const_cast<MPI_Request*>({'&' * by_value}{value})"
@@ -70,7 +73,7 @@ def wrappers(routine: Routine, types: List[str]) -> str:
     if "hot" not in routine.traits:
         return f"""
 int wrap_{name}({declared}) {{
-{start}  const Caller caller = MPIREQ_CALLER;
+{own_statuses}{start}  const Caller caller = MPIREQ_CALLER;
   return with_subscribers(Call{{{passed}}}, caller, [&] {{
     return {routine.handler}(Call::routine, caller, event, forward);
   }});
@@ -81,7 +84,7 @@ int wrap_{name}({declared}) {{
   }});"""
     return f"""
 [[gnu::flatten]] int wrap_{name}({declared}) {{
-{start}  GeneralCall call{{{{MPIREQ_CALLER, nullptr}}}};
+{own_statuses}{start}  GeneralCall call{{{{MPIREQ_CALLER, nullptr}}}};
 {checked}
 }}
 [[gnu::flatten, gnu::noinline]] int slow_{name}({declared}, track::SlowCall call) {{

@@ -96,22 +96,25 @@ template <class Arguments>
 struct Posted { const Call& call; Details& details; const Arguments& arguments; int result; };
 struct Abandoned { Details& details; };  // a jump or an exception is leaving the posting call
 struct Starting { const Call& call; Details& details; };
-struct Cancelling { Details& details; };
 enum class Ending : std::uint8_t { completed, freed, unknown };
-// Once for each post or start of a request. `status` is the program's MPI_Status, or null.
-struct Ended { const Call& call; Details& details; Ending ending; const void* status; };
+// Once for each post or start of a request.
+struct Ended { const Call& call; Details& details; Ending ending; };
 struct Discarded { Details& details; };
 
+// Under --check, before and after all other events of a call that has a handler.
+struct EnteringMpi { const Call& call; };
+struct LeavingMpi { const Call& call; };
 // Under --check, before and after MPI is given requests.
 template <class Arguments> struct Passing { const Call& call; const Arguments& arguments; };
 template <class Arguments> struct Passed { const Call& call; const Arguments& arguments; };
 
-// Buffers, under --check. The last three come with `buffer_mutex` held.
+// Buffers, under --check. The last four come with `buffer_mutex` held.
 struct BufferActivated { track::Use& use; };
 struct BufferCompleted { const Call& call; const track::Use& use; };
 struct BufferUsed { const Call& call; const track::Use& use; };  // by a blocking call too
 struct BufferReleased { const state::Site& by; const track::Use& use; };
 struct BufferGone { const Call& call; const track::Use& use; };  // released earlier, or returned
+struct BufferAccessed { const state::Site& by; const track::Use& use; const char* how; };  // "read"
 // clang-format on
 
 }  // namespace event

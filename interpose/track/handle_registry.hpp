@@ -20,7 +20,6 @@ enum class HandleKind : std::uint8_t {
   errhandler,
   session,
   message,
-  probed_message,
   token
 };
 

@@ -24,6 +24,7 @@ struct Communicator : state::Communicator {
   CollectiveLog* log = nullptr;
   bool order_unknown = false;  // its further collectives cannot be paired with other ranks'
 
+  bool is_logged = false;
   int rank = 0;  // ours
   // In its topology, for neighbourhood collectives.
   int sources = 0;
@@ -73,6 +74,16 @@ void register_communicator(std::uint64_t handle, Communicator& communicator);
 Communicator* find_communicator(state::Object object, std::uint64_t handle);
 void forget_communicator(std::uint64_t handle, Communicator& communicator);
 
+// A datatype holds these stretches over and over. Neighbours differ in their basic type.
+struct Signature {
+  struct Stretch {
+    std::string_view type;  // empty if not known
+    std::uint64_t bytes = 0;
+  };
+  std::vector<Stretch> stretches;
+  mutable std::uint32_t log_number = 0;
+};
+
 struct DatatypeHandle : ObjectHandle {
   static constexpr auto own_kind = HandleKind::datatype;
   // Null unless the handle is known to be valid. Datatypes of one name and size share it.
@@ -84,7 +95,7 @@ struct DatatypeHandle : ObjectHandle {
   SignatureHash hash;
   // Worked out when --check first needs them, with `datatype_mutex` held.
   std::unique_ptr<Layout> layout;
-  std::optional<const state::Signature*> signature;
+  std::optional<const Signature*> signature;
 };
 
 inline constinit runtime::Mutex datatype_mutex;

@@ -25,6 +25,16 @@ int open_high(const std::string& path, int flags, mode_t mode = 0) {
 
 }  // namespace
 
+int write_at(int file, std::span<const std::byte> bytes, std::size_t offset) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(file, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written <= 0) return written < 0 ? errno : ENOSPC;
+    bytes = bytes.subspan(written);
+    offset += written;
+  }
+  return 0;
+}
+
 int OwnFile::create(std::string path, mode_t mode) {
   const int file = open_high(path, O_CREAT | O_EXCL, mode);
   if (file < 0) return errno;

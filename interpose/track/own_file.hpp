@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include <span>
 #include <string>
 
 namespace mpireq::track {
@@ -27,5 +28,8 @@ class OwnFile {
   struct stat identity_ {};
   void* lock_ = nullptr;
 };
+
+// Returns errno's value.
+int write_at(int file, std::span<const std::byte> bytes, std::size_t offset);
 
 }  // namespace mpireq::track

@@ -27,9 +27,9 @@ std::uint64_t start_ns = 0;
 Relaxed<std::uint64_t> covered_ns;
 Relaxed<std::uint64_t> covering_from_ns;
 
-std::uint64_t elapsed_ns() { return runtime::nanoseconds(CLOCK_MONOTONIC) - start_ns; }
-
 }  // namespace
+
+std::uint64_t elapsed_ns() { return runtime::nanoseconds(CLOCK_MONOTONIC) - start_ns; }
 
 void open_rank(const Identity& identity) {
   const runtime::Options& options = runtime::options();
@@ -51,6 +51,7 @@ void open_rank(const Identity& identity) {
   header->pid = getpid();
   header->thread_level = identity.thread_level;
   header->check_mode = checking = options.check;
+  tracing = options.trace;
   header->start_unix_ns = start_unix_ns;
   header->stall_ns = static_cast<std::uint64_t>(options.stall_seconds * 1e9);
   update_times();

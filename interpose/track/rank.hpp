@@ -21,11 +21,15 @@ inline state::Header* header = nullptr;
 
 // --check. It is set before any call is tracked.
 inline bool checking = false;
+// --trace. Under --check alone, the event log has only the times that the profile takes anyway.
+inline bool tracing = false;
 
 // Creates the state and its files.
 void open_rank(const Identity& identity);
 
-// Brings the header's times up to now, and returns the time since open_rank().
+std::uint64_t elapsed_ns();  // since open_rank()
+
+// Brings the header's times up to now, and returns elapsed_ns().
 std::uint64_t update_times();
 
 // Turns the rank's clock back over what has just passed. Only while no other thread reads it.

@@ -15,6 +15,8 @@
 #include "interpose/runtime/options.hpp"
 #include "interpose/runtime/say.hpp"
 #include "interpose/track/arena.hpp"
+#include "interpose/track/event_log.hpp"
+#include "interpose/track/faults.hpp"
 #include "interpose/track/live_state.hpp"
 #include "interpose/track/rank.hpp"
 #include "interpose/track/state_copy.hpp"
@@ -128,6 +130,8 @@ void create_state_file(int rank) {
   update_state_files(false);
 }
 
+void create_event_log() { open_event_log(files.output, files.stem); }
+
 const std::string& output_folder() { return files.output; }
 
 std::string view_command() {
@@ -140,6 +144,7 @@ std::string view_command() {
 void update_state_files(bool trouble) {
   touch_live_state();
   if (files.reported) return;
+  save_event_log();
   if (trouble && files.state_folder != files.output && !std::exchange(files.tried_second, true)) {
     std::error_code ignored;
     fs::create_directories(files.output, ignored);
@@ -170,7 +175,9 @@ bool take_turn(const char* topic, int most) {
 
 void write_final_report() {
   const runtime::ErrnoAndCancelGuard guard;
+  if (files.stem.empty()) return;  // A fault came before the folder was known.
   format::RankReport report;
+  if (!gave_up) guarded(flush_event_log);
   try {
     report = format::read_state(arena.segments(), true);
     // The slash follows a link, which the user may well name as the output folder.

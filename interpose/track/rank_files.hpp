@@ -7,6 +7,9 @@ namespace mpireq::track {
 
 // Creates the copy of the state, once that has its header. A failure costs one line.
 void create_state_file(int rank);
+// Beside the report. After create_state_file().
+void create_event_log();
+
 const std::string& output_folder();
 // The command that shows this run, ready to paste.
 std::string view_command();

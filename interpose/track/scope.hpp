@@ -111,8 +111,10 @@ class Scope {
   SiteStats& stats;
   state::Profile& profile;
   Call& call;
-  const bool usual;            // known at compile time
-  Details* details = nullptr;  // of the request that the call has made
+  const bool usual;  // known at compile time
+  // Of the request that the call has made.
+  Details* details = nullptr;
+  const Request* made = nullptr;
   // All 0 if this call is not timed.
   std::uint64_t began = 0;
   std::uint64_t ended = 0;

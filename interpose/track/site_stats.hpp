@@ -18,6 +18,7 @@ struct Communicator;
 struct SiteBuffers;
 struct CollectiveSite;
 struct AccessCache;
+struct Signature;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -32,6 +33,7 @@ struct ArgumentCache {
   std::uint64_t datatype_size = 0;
   std::size_t size_class = 0;  // of the last message
   state::Peer* traffic = nullptr;
+  const Signature* signature = nullptr;  // under --check
 };
 
 // The site's part in a thread's current run of calls that find no active request.
@@ -57,6 +59,7 @@ struct SiteStats : state::SiteStats {
   bool sends = false;
   bool from_python = false;
   bool detailed = false;  // its calls go through forward_with_events()
+  bool logged = false;    // and into the event log
   // How far below `peak_live` it is. A request that another thread ended counts until this one has
   // taken its record back.
   state::Figure room = 0;

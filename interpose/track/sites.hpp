@@ -14,6 +14,7 @@ struct Site : state::Site, Interned {
   const Routine* called = nullptr;
   bool leads_to_python = false;
   mutable std::atomic_flag spin_announced;
+  mutable std::uint64_t watch_turns = 0;  // of its buffers; `buffer_mutex` guards it
 };
 
 // Past a limit on the number of sites, a new stack is cut down to its innermost frames. A C stack

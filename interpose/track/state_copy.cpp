@@ -14,16 +14,6 @@ namespace {
 
 constexpr std::size_t block_bytes = 16'384;
 
-int write_at(int file, std::span<const std::byte> bytes, std::size_t offset) {
-  while (!bytes.empty()) {
-    const ssize_t written = pwrite(file, bytes.data(), bytes.size(), static_cast<off_t>(offset));
-    if (written <= 0) return written < 0 ? errno : ENOSPC;
-    bytes = bytes.subspan(written);
-    offset += written;
-  }
-  return 0;
-}
-
 }  // namespace
 
 int StateCopy::update() {

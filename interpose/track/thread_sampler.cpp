@@ -34,7 +34,7 @@ ThreadSampler::ThreadSampler(pid_t thread, ModuleCache& modules)
 }
 
 void ThreadSampler::sample(bool may_stop) {
-  if (const auto snapshot = asked_ ? asked_->result() : std::nullopt) {
+  if (const auto snapshot = asked_ ? asked_->next() : std::nullopt) {
     asked_.reset();
     samples_.push_back(walk(*snapshot, python_when_asked_, false));
   }
@@ -57,7 +57,7 @@ void ThreadSampler::sample_running(const ThreadStatus& status, bool may_stop) {
   seen_running_ = true;
   if (asked_) return;
   // A seccomp filter may end the process for a call that it does not allow.
-  if (!status.filtered) asked_ = std::make_unique<PerfSnapshot>(thread_);
+  if (!status.filtered) asked_ = std::make_unique<PerfSampler>(thread_, PerfSampler::at_once());
   python_when_asked_ = python_frames_of(thread_);
   if (asked_ && !asked_->refused()) return;
   asked_.reset();

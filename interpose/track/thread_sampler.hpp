@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "interpose/track/perf_snapshot.hpp"
+#include "interpose/track/perf_sampler.hpp"
 #include "interpose/track/python_stack.hpp"
 #include "interpose/track/unwind.hpp"
 
@@ -47,7 +47,7 @@ class ThreadSampler {
   state::ThreadStack record_{};
   bool in_mpi_ = false;
   std::vector<Sample> samples_;
-  std::unique_ptr<PerfSnapshot> asked_;
+  std::unique_ptr<PerfSampler> asked_;
   PythonStack python_when_asked_;
   std::optional<ThreadStatus> since_blocked_;  // the first status that showed its latest block
   std::uint64_t system_ticks_ = 0;             // at the previous attempt

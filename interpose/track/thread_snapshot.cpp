@@ -61,7 +61,7 @@ std::optional<BlockedThread> snapshot_if_blocked(pid_t thread) {
   if (last == std::string::npos) return std::nullopt;
   BlockedThread blocked;
   blocked.system_call = std::strtol(line.c_str(), nullptr, 10);
-  auto& [registers, stack] = blocked.snapshot;
+  auto& [registers, stack, time_ns] = blocked.snapshot;
   stack_register(registers) = std::strtoll(&line[line.rfind(' ', last - 1) + 1], nullptr, 16);
   instruction_register(registers) = std::strtoll(&line[last], nullptr, 16);
   stack.resize(ThreadSnapshot::most_stack_bytes);

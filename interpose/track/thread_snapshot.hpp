@@ -17,6 +17,7 @@ struct ThreadSnapshot {
 
   ucontext_t registers{};
   std::vector<std::byte> stack;  // from the stack pointer up
+  std::uint64_t time_ns = 0;     // of CLOCK_MONOTONIC_RAW, if a PerfSampler took it
 
   std::uintptr_t stack_pointer() const;
   std::uintptr_t instruction() const;

@@ -6,6 +6,7 @@
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
 #include "interpose/runtime/options.hpp"
 #include "interpose/track/arena.hpp"
+#include "interpose/track/event_log.hpp"
 #include "interpose/track/python_memory.hpp"
 
 namespace mpireq::track {
@@ -31,6 +32,7 @@ ThreadState& claim_thread_state() {
   }
   auto* thread = arena.allocate<ThreadState>();
   thread->id = gettid();
+  thread->polls.last = log_start_tick;
   thread->outermost = thread->first_call = Arena::publish(arena.allocate<Call>());
   Arena::publish(thread);
   while (!newest_thread.compare_exchange_weak(thread->next, thread, std::memory_order_acq_rel)) {
@@ -122,6 +124,7 @@ SiteStats& ThreadState::stats_of(const Site& site) {
                         ? checking
                         : posts && (checking || site.kind == MPIREQ_KIND_PARTITIONED);
   if (!stats->detailed) stats->retiring_thread = this;
+  stats->logged = posts && logging;
   stats->older = newest_stats.load(std::memory_order_relaxed);
   stats_by_site_.emplace(&site, stats);
   newest_stats.store(Arena::publish(stats), std::memory_order_release);

@@ -75,6 +75,13 @@ struct IdleStreak {
   std::int64_t credit_ticks = 0;
 };
 
+// Polls that found nothing, and followed each other closely. Times are in ticks.
+struct PollStreak {
+  std::uint64_t first = 0, last = 0, count = 0;
+};
+
+class Watchpoints;
+
 // When a thread ends, its state passes to the next new thread, with its requests and figures.
 struct ThreadState : state::Thread {
   Call* first_call = nullptr;
@@ -84,6 +91,9 @@ struct ThreadState : state::Thread {
   const Request* sampled = nullptr;
   std::uint64_t sampled_call = 0;
   IdleStreak idle;
+  PollStreak polls;  // for the event log
+  int log_number = -1;
+  Watchpoints* watchpoints = nullptr;
   ThreadState* next = nullptr;
   StackMemory stacks;
   SharedHandleLists shared_lists;

@@ -94,6 +94,7 @@ void retire_window(Window& window) {
   if (!std::exchange(window.is_live, false)) return;
   window.epochs.locks.reset(0);
   window.epochs.in_start_group.reset(0);
+  for (auto& group : window.groups) std::vector<int>().swap(group);
   const bool is_first = window_pool.first.size() < most_first_windows &&
                         occurrence(runtime::hash(window.site)) < first_windows_of_a_site;
   (is_first ? window_pool.first : window_pool.latest).push_back(&window);

@@ -18,6 +18,7 @@ struct Window : state::Window {
   int rank = 0;  // ours
   int ranks = 0;
   Epochs epochs;
+  std::array<std::vector<int>, 2> groups;  // of the last post and start, for the event log
 
   InternTable<Reach, 6> reaches;
   Reach* newest_reach = nullptr;

@@ -127,4 +127,16 @@ void add_buffer_findings(format::RankReport& report, symbolize::Symbolizer& symb
   for (auto& [site, entry] : found) report.findings.push_back(std::move(entry.second));
 }
 
+Finding* size_warning(Job& job, const Rank& rank, const format::Buffer& buffer) {
+  const auto index = job.finding_index.find({"buffer-size", job.site_of(rank, buffer.site).stack});
+  Finding* finding = index == job.finding_index.end() ? nullptr : &job.findings[index->second];
+  return finding && finding->severity == format::Severity::warning ? finding : nullptr;
+}
+
+void prove_overrun(Finding& finding, const Rank& rank, std::uint64_t message_bytes) {
+  finding.severity = format::Severity::error;
+  finding.details.push_back(fmt::format("rank {} was sent a message of {} for it", rank.number(),
+                                        counted(message_bytes, "byte")));
+}
+
 }  // namespace mpireq::analyse

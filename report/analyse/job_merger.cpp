@@ -16,7 +16,7 @@ std::string_view bytes_of(const std::vector<T>& values) {
 }
 
 bool is_profiled(const std::string& routine) {
-  return routine != format::crash_site && !format::routine_named(routine).is(state::trait::local);
+  return format::is_call(routine) && !format::routine_named(routine).is(state::trait::local);
 }
 
 }  // namespace

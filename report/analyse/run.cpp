@@ -43,6 +43,12 @@ std::size_t Job::count_findings(format::Severity severity) const {
   return std::ranges::count(findings, severity, &Finding::severity);
 }
 
+bool Job::has_finding(format::Check check, format::Severity least) const {
+  return std::ranges::any_of(findings, [&](const Finding& each) {
+    return each.check == info(check).name && each.severity >= least;
+  });
+}
+
 void Job::add_finding(Finding finding) {
   const bool wanted = std::any_of(finding.ranks.begin(), finding.ranks.end(), [&](auto number) {
     const Rank* rank = find_rank(number);

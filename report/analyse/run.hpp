@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "report/analyse/comparison.hpp"
 #include "report/analyse/finding.hpp"
 #include "report/analyse/hang/hang_analysis.hpp"
 #include "report/analyse/profile.hpp"
 #include "report/analyse/rank.hpp"
 #include "report/analyse/ranks.hpp"
+#include "report/analyse/slowness.hpp"
 
 namespace mpireq::analyse {
 
@@ -41,10 +43,20 @@ struct Note {
   MPIREQ_FIELD(RankList, ranks);  // empty for the viewer's own
 };
 
+struct EventLog {
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::uint64_t, events) = 0;  // calls
+  MPIREQ_FIELD(std::uint64_t, bytes) = 0;
+  // The shares of the ranks' time that the logs cover, and in which the order of events is known.
+  MPIREQ_FIELD(double, coverage) = 0;
+  MPIREQ_FIELD(double, order_coverage) = 0;
+};
+
 // One MPI_COMM_WORLD. Its totals are over the selected ranks.
 struct Job : format::Totals {
   std::string id;
   std::int64_t size = 0;
+  std::string folder;   // of its event logs
   bool ended = false;   // from outside, by a time limit or Ctrl-C
   int exit_status = 0;  // of the run's command, if this is its only job
 
@@ -56,6 +68,8 @@ struct Job : format::Totals {
   std::vector<Finding> findings;  // once analysed: errors first, then the largest counts
   std::vector<Pending> pending;
   HangAnalysis hang;
+  std::optional<EventLog> event_log;
+  Slowness slowness;
   std::vector<Advice> advice;
   std::vector<Note> notes;
 
@@ -70,6 +84,7 @@ struct Job : format::Totals {
   std::vector<const Site*> sites_by_cost() const;
   bool running() const;  // any of its ranks
   std::size_t count_findings(format::Severity severity) const;
+  bool has_finding(format::Check check, format::Severity least = format::Severity::warning) const;
 
   // Merges it into one with the same check and stack. Drops it if it is on no selected rank.
   void add_finding(Finding finding);
@@ -102,6 +117,7 @@ struct Run {
 
   std::vector<Suppression> suppressions;
   std::vector<Unreadable> unreadable;
+  std::optional<Comparison> comparison;
   std::vector<std::string> other_runs;  // in the same folder, the newest first
 
   std::uint64_t count_findings(format::Severity severity) const;

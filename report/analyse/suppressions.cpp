@@ -54,8 +54,12 @@ bool matches(std::string_view pattern, const Site& site) {
 bool hides(const Suppression& suppression, const Job& job, const Finding& finding) {
   const bool for_its_error =
       finding.has_mpi_error && suppression.check == info("mpi-error"_check).name;
-  if (suppression.check != "*" && suppression.check != finding.check && !for_its_error)
+  const bool for_its_change = finding.check == info("buffer-access"_check).name &&
+                              suppression.check == info("buffer-modified"_check).name;
+  if (suppression.check != "*" && suppression.check != finding.check && !for_its_error &&
+      !for_its_change) {
     return false;
+  }
   return matches(suppression.pattern, job.sites[finding.site]) ||
          std::any_of(finding.related.begin(), finding.related.end(), [&](const Related& related) {
            return matches(suppression.pattern, job.sites[related.site]);

@@ -81,6 +81,15 @@ inline constexpr auto checks = std::to_array<CheckInfo>({
      "give the count in elements of the datatype, and allocate room for all of them"},
     {"buffer-type", Severity::warning, true, "the datatype is not the variable's declared type",
      "use the datatype that matches the variable's type"},
+    {"buffer-access", Severity::error, true, "the program used a buffer of an active operation",
+     "move this access after the wait, or give the operation a buffer of its own"},
+    {"unsafe-send", Severity::warning, true, "the run ended only because MPI buffered a send",
+     "post the receives first, with MPI_Irecv, or use MPI_Sendrecv"},
+    {"message-race", Severity::warning, true, "a wildcard receive could take the wrong message",
+     "give each kind of message a tag of its own, or name the source"},
+    {"rma-race", Severity::error, true, "two accesses to a window conflict, in no defined order",
+     "complete the first access, by a flush or the end of its epoch, and then synchronize the "
+     "ranks"},
 });
 
 // A row of the table.
@@ -106,6 +115,11 @@ constexpr std::string_view name(Severity severity) {
 
 // Stands for the routine in the site of a crash outside MPI, which is no call.
 inline constexpr const char* crash_site = "crash";
+// The same for a load or a store of the program's.
+inline constexpr const char* access_site = "access";
+constexpr bool is_call(std::string_view routine) {
+  return !routine.empty() && routine != crash_site && routine != access_site;
+}
 
 // "died of SIGSEGV", "failed with an uncaught ValueError".
 std::string crash_phrase(std::string_view cause, bool is_signal);

@@ -93,6 +93,7 @@ RankReport read_state(const std::vector<std::span<const std::byte>>& segments, b
   reader.read_findings();
   reader.read_messages();
   reader.read_buffers();
+  reader.read_events();
   return report;
 }
 

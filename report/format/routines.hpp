@@ -44,6 +44,9 @@ enum class Action : std::uint8_t {
   // What it does to a request. Every request accepts the Wait and Test families, which have none.
   start, cancel, free, make_ready, ask_arrived, mark_complete, ask_complete,
   destroy,  // frees another handle
+  match,    // a probe that takes the message
+  // How it synchronizes a window.
+  fence, post_epoch, start_epoch, complete_epoch, wait_epoch, lock, unlock, flush, flush_local,
   // How a collective moves data.
   barrier, broadcast, gather, scatter, allgather, alltoall, reduce, allreduce, scan, reduce_scatter,
   neighbor_allgather, neighbor_alltoall,

@@ -52,6 +52,8 @@ inline constexpr std::array record_sizes{
     MPIREQ_RELEASED(CollectiveTotals, sums, 72, 72),
     MPIREQ_RELEASED(Window, checksum, 48, 48),
     MPIREQ_RELEASED(Reach, checksum, 72, 72),
+    MPIREQ_RELEASED(EventLog, is_timed, 176, 176),
+    MPIREQ_RELEASED(EventBytes, bytes, 4096, 4096),
 };
 #undef MPIREQ_RELEASED
 

@@ -37,6 +37,7 @@ class StateReader {
   void read_findings();
   void read_messages();
   void read_buffers();
+  void read_events();
 
  private:
   struct KnownSite {

@@ -1,4 +1,4 @@
-// The messages that a rank recorded under --check.
+// The batches of messages, in a state from a release that had no event log.
 #include <fmt/format.h>
 
 #include "report/format/state_reader.hpp"

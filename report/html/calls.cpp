@@ -13,7 +13,7 @@ void write_calls(JobData& data) {
   Numbering<symbolize::Location> frames;
   out.objects("calls", data.calls.items(), [&](const analyse::Site* site) {
     const auto stack = std::span(site->stack).first(symbolize::program_depth(site->stack));
-    out("routine", site->routine == format::crash_site ? "" : site->routine);
+    out("routine", format::is_call(site->routine) ? site->routine : "");
     out.key("stack").array(stack, [&](const auto* frame) { out.value(frames.number(frame)); });
     out("user", symbolize::user_frame(site->stack));
     out("truncated", site->truncated && stack.size() == site->stack.size());

@@ -87,6 +87,14 @@ void validate_values(const RankReport& report, const T& record) {
   } else if constexpr (std::same_as<T, format::Communicator>) {
     validate_group(report, record.ranks);
     validate_group(report, record.remote);
+  } else if constexpr (std::same_as<T, format::Events>) {
+    if (!record.file.ends_with(".events") || record.file.find('/') != std::string::npos) {
+      throw std::runtime_error(
+          "its event log must be a file beside it, whose name ends in .events");
+    }
+    within("the event log's bytes", static_cast<std::int64_t>(record.bytes),
+           std::ssize(record.tail) / 2, INT64_MAX);
+    within("ticks_per_second", static_cast<std::int64_t>(record.ticks_per_second), 1, INT64_MAX);
   } else if constexpr (std::same_as<T, format::Signature>) {
     within("a signature's length", std::ssize(record.stretches), 1, format::most_stretches);
   } else if constexpr (std::same_as<T, format::Channel>) {

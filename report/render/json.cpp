@@ -57,6 +57,7 @@ void job_object(Writer& out, const Job& job) {
   out("missing", job.missing);
   out.fields<format::Totals>(job);
   out("overlap", analyse::estimate_overlap(job));
+  out("event_log", job.event_log);
   out.key("standing").object([&] { hang_object(out, job); });
 }
 

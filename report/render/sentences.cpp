@@ -39,7 +39,7 @@ std::vector<std::string> lines_of(const Finding& finding) {
 }
 
 std::string lead_of(const Finding& finding) {
-  if (finding.check == "crash") return "in ";
+  if (finding.check == "crash" || finding.check == "buffer-access") return "in ";
   return counts_requests(finding) ? "created by " : "at ";
 }
 
@@ -47,6 +47,10 @@ std::string lead_of(const analyse::Related& related) {
   std::string lead = related.role + " by ";
   if (related.role == "other") lead = "the other is ";
   if (related.role == "candidate") lead = "or by ";
+  if (related.role == "blocked") lead = "blocked in ";
+  if (related.role == "alternative") lead = "the other message was sent by ";
+  if (related.role == "later") lead = "the later receive is ";
+  if (related.role == "accessed") lead = "the other access is in ";
   return related.ranks.empty() ? lead : fmt::format("on {}, {}", name_ranks(related.ranks), lead);
 }
 

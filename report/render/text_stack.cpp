@@ -61,7 +61,7 @@ std::string name_frame(const Location& frame, std::size_t width) {
 std::string name_site(const analyse::Site& site, std::size_t width) {
   if (site.stack.empty()) return site.routine.empty() ? "unknown code" : site.routine;
   const Location& frame = *site.stack[symbolize::user_frame(site.stack)];
-  if (site.routine.empty() || site.routine == format::crash_site) return name_frame(frame, width);
+  if (!format::is_call(site.routine)) return name_frame(frame, width);
   const std::string lead = site.routine + (frame.function.empty() ? " at " : " in ");
   return lead + name_frame(frame, room_after(lead, width));
 }

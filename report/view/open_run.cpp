@@ -72,7 +72,10 @@ analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer)
                         run.unreadable);
   }
   const bool ended = options.ended || was_ended(run);
-  for (auto& job : run.jobs) job.ended = ended;
+  for (auto& job : run.jobs) {
+    job.ended = ended;
+    job.folder = run.folder;
+  }
   run.exit_status = options.exit_status != 0 ? options.exit_status : saved_exit_status(run);
   if (run.jobs.size() == 1) run.jobs.front().exit_status = run.exit_status;
   analyse::analyse(run);

@@ -35,6 +35,8 @@ SWITCH = Type("", "bool", "parse_switch", "read_switch",
 WHOLE = Type("N", "int", "parse_number", "read_whole", "a whole number")
 SECONDS = Type("SECONDS", "double", "parse_number", "read_decimal", "a number of seconds",
                "a number of seconds, or 0 for off")
+SIZE = Type("SIZE", "std::uint64_t", "parse_size", "read_size",
+            "a number of bytes, such as 500K, 64M or 2G")
 FOLDER = Type("DIR", "std::string", "parse_path", "read_path", "the path of a folder")
 FILE = Type("FILE", "std::string", "parse_path", "read_path", "the path of a file")
 FILES = Type("FILE", "std::vector<std::string>")
@@ -44,6 +46,11 @@ OPTIONS = [
     Option(RUN, "output", FOLDER, "where reports go (default: a new folder, ./mpireq-ID)",
            letter="o", variable="MPIREQ_OUTPUT", manual="Earlier runs in it are kept apart."),
     Option(RUN, "check", SWITCH, "add the checks that cost time", variable="MPIREQ_CHECK"),
+    Option(RUN, "trace", SWITCH, "log each event with its times, to explain a slow job",
+           variable="MPIREQ_TRACE"),
+    Option(RUN, "trace-limit", SIZE, "the most that one rank's event log takes (default 256M)",
+           variable="MPIREQ_TRACE_LIMIT", default="256 << 20",
+           manual="At the limit the log stops, and the job runs on."),
     Option(RUN, "stall", SECONDS,
            "say when a rank makes no progress this long (default {}; 0 is off)",
            variable="MPIREQ_STALL", default="120", range=(0, 10**9), member="stall_seconds"),
@@ -57,6 +64,9 @@ OPTIONS = [
     Option(LIBRARY, "stacks", SWITCH,
            "0 turns off the crash handler, and the taking of stacks from a running rank",
            variable="MPIREQ_STACKS", default="true"),
+    Option(LIBRARY, "watchpoints", SWITCH,
+           "0 keeps --check from using hardware watchpoints, which a debugger may need",
+           variable="MPIREQ_WATCHPOINTS", default="true"),
     Option(AROUND, "timeout", SECONDS,
            "end the job after this long, explain it and exit 124 (0 is off)", range=(0, 10**9)),
     Option(AROUND, "error-exitcode", WHOLE,

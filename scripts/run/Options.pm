@@ -21,6 +21,11 @@ sub read_decimal {
     return $text =~ /\A(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[-+]?[0-9]+)?\z/i ? $text : ();
 }
 
+sub read_size {
+    my ($text) = @_;
+    return $text =~ /\A[0-9]{1,19}\z|\A[0-9]{1,9}[kmg]\z/i ? $text : ();
+}
+
 # Absolute, because a launcher or the program may change folder.
 sub read_path {
     my ($text) = @_;

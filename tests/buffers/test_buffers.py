@@ -33,7 +33,7 @@ class Buffers(PreloadedTest):
                                     *flags, compiler=compiler)
         # MPI reads past these programs' buffers, which a sanitizer would not allow.
         sanitizer = {"ASAN_OPTIONS": f"{job.SANITIZER_OPTIONS}:replace_intrin=0"}
-        self.preloaded(self.program, *arguments, ranks=ranks, MPIREQ_CHECK=1,
+        self.preloaded(self.program, *arguments, ranks=ranks, MPIREQ_CHECK=1, MPIREQ_WATCHPOINTS=0,
                        **(sanitizer if job.SANITIZER_OPTIONS else {}))
         view = self.view()
         self.assertEqual(view["notes"], [])

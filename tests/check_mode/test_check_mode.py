@@ -24,11 +24,13 @@ def marks(source, words):
 
 
 class CheckTest(PreloadedTest):
-    def findings(self, program, *arguments, check=1, **options):
+    def findings(self, program, *arguments, check=1, watchpoints=0, **options):
         self.output = self.folder / f"out-{len(list(self.folder.iterdir()))}"
-        self.preloaded(program, *arguments, MPIREQ_CHECK=check, **options)
+        self.preloaded(program, *arguments, MPIREQ_CHECK=check, MPIREQ_WATCHPOINTS=watchpoints,
+                       **options)
         view = self.view()
-        self.assertEqual(view["notes"], [])
+        # After a refused call, the order of events is not known.
+        self.assertEqual([note for note in view["notes"] if "order of all" not in note["text"]], [])
         return view["findings"]
 
     def assert_blamed(self, findings, source, check, rank, count):
@@ -60,7 +62,7 @@ class Programs(CheckTest):
 
     def test_near_misses(self):
         source = HERE / "near_misses.c"
-        findings = self.findings(self.compile(source, "-w"))
+        findings = self.findings(self.compile(source, "-w"), watchpoints=1)
         self.assertEqual([(each["check"], line_in(source, each["stack"])) for each in findings],
                          [("bad-argument", *marked_lines(source, "REFUSED"))])
 

@@ -13,10 +13,9 @@ SOURCE = Path(__file__).with_name("random.c")
 class RandomPrograms(PreloadedTest):
     def found_and_planted(self, first, count, mode, ranks):
         result = self.preloaded(self.built(SOURCE, "-w"), first, count, mode, ranks=ranks,
-                                MPIREQ_CHECK=1)
+                                MPIREQ_CHECK=1, MPIREQ_WATCHPOINTS=int(mode == "valid"))
         view = self.view()
-        # Only the pairing of messages may reach a limit.
-        self.assertEqual([note for note in view["notes"] if "totals" not in note["text"]], [])
+        self.assertEqual(view["notes"], [])
         self.assertGreater(view["ranks"][0]["requests"]["created"], 10 * count)
         found = Counter()
         for finding in view["findings"]:

@@ -51,7 +51,8 @@ class Run(PreloadedTest):
     def test_many_warnings_hide_no_error(self):
         program = self.built(TESTS / "safety/surprises.c", "-fno-optimize-sibling-calls")
         done = self.execute(self.tracked(program, "many_warnings", ranks=1,
-                                         options=[*GATE, "--check"]), status=9)
+                                         options=[*GATE, "--check"]), status=9,
+                            env={"MPIREQ_WATCHPOINTS": 0})
         self.assertIn("the limit of 2000 different warnings was reached", done.stderr)
         self.assertIn("[buffer-modified]", done.stderr)
 

@@ -19,6 +19,8 @@ class Consumers(InstallTest):
         self.assertEqual(self.kind_seen_by(build / "with_library"), "isend")
         self.assertEqual(self.kind_seen_by(build / "with_headers"), "absent")
         self.assertEqual(self.kind_seen_by(build / "with_headers", RUN), "isend")
+        done = self.execute(self.tracked(build / "with_access", options=["--check"]))
+        self.assertIn("MPI_Irecv was read while", done.stderr)
 
     def test_cxx_users_get_cxx20(self):
         build = self.configure(f"-DCMAKE_PREFIX_PATH={self.install('my tools')}", "-DWITH_CXX=ON")

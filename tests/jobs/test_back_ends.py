@@ -65,7 +65,8 @@ class BackEndTest(PreloadedTest):
         found = []
         for preload in [job.LIBRARY], self.library_built_for(major(job.MPI) - 1):
             self.output = self.folder / f"out{len(found)}"
-            self.preloaded(self.built(source, "-w"), preload=preload, MPIREQ_CHECK=1)
+            self.preloaded(self.built(source, "-w"), preload=preload, MPIREQ_CHECK=1,
+                           MPIREQ_WATCHPOINTS=0)
             found.append([(each["check"], each["count"]) for each in self.view()["findings"]])
         self.assertEqual((found[1], found[1][0][0]), (found[0], "buffer-modified"))
 

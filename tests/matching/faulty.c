@@ -108,6 +108,12 @@ SCENARIO(truncated) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+SCENARIO(truncated_wildcard) {
+  if (rank == 0) MPI_Send(out, 2, MPI_INT, 1, 0, MPI_COMM_WORLD); /* TOO LONG */
+  if (rank == 1) MPI_Recv(in, 1, MPI_INT, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, IGNORE);
+  MPI_Barrier(MPI_COMM_WORLD);
+}
+
 /* A wildcard has taken the first message unnoticed, and the last is still to be received. */
 SCENARIO(killed) {
   MPI_Request request;
@@ -150,7 +156,6 @@ static void to_itself(MPI_Datatype sent, MPI_Datatype expected, int tag) {
   MPI_Sendrecv(out, 1, sent, 0, tag, in, 1, expected, 0, tag, MPI_COMM_WORLD, IGNORE);
 }
 
-/* The lines alternate, so the record of the order fills up. */
 SCENARIO(repeated) {
   for (int round = 0; round < 1000000; ++round) {
     to_itself(MPI_INT, MPI_FLOAT, 0);
@@ -158,7 +163,7 @@ SCENARIO(repeated) {
   }
 }
 
-/* The record is full between a send and its receive. */
+/* A small log is full between a send and its receive. */
 SCENARIO(many_tags) {
   MPI_Request request;
   to_itself(MPI_INT, MPI_FLOAT, 0);

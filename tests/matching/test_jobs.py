@@ -31,8 +31,7 @@ class Jobs(PreloadedTest):
     def test_near_misses(self):
         self.found(source=TESTS / "matching/correct.c")
         self.assertEqual(self.shown["findings"], [])
-        self.assertEqual([bool(each["messages"]["channels"]) for each in self.reports()],
-                         [True, True])
+        self.assertEqual(self.shown["jobs"][0]["event_log"]["coverage"], 1)
 
     @not_on_mvapich
     def test_each_kind_is_found_at_its_lines(self):
@@ -56,7 +55,7 @@ class Jobs(PreloadedTest):
     @not_on_mvapich
     def test_the_default_mode_records_nothing(self):
         self.assertEqual(self.found("each_kind", options=()), [])
-        self.assertEqual(["messages" in each for each in self.reports()], [False, False])
+        self.assertEqual(["events" in each for each in self.reports()], [False, False])
 
     @not_on_mvapich
     def test_a_mismatch_that_ends_the_job(self):
@@ -86,14 +85,21 @@ class Jobs(PreloadedTest):
 
     def test_a_million_faults_are_one_finding(self):
         self.assertEqual([each["count"] for each in self.found("repeated", ranks=1)], [1_000_000])
-        self.assertIn("order of messages is full", self.notes)
-        (report,) = self.reports()
-        self.assertLess(len(json.dumps(report["messages"])), 200_000)
+        self.assertEqual(self.notes, "")
 
-    def test_a_full_record_keeps_what_it_proved(self):
-        self.assertEqual([(each["check"], each["count"])
-                          for each in self.found("many_tags", ranks=1)], [("type-mismatch", 1)])
-        self.assertIn("record of messages is full", self.notes)
+    def test_a_full_log_keeps_what_it_proved(self):
+        found = self.found("many_tags", ranks=1, options=["--check", "--trace-limit", "100k"])
+        self.assertEqual([(each["check"], each["count"]) for each in found], [("type-mismatch", 1)])
+        self.assertIn("it reached --trace-limit", self.notes)
+        self.assertRegex(self.notes, r"type-mismatch and unmatched saw [\d.]+% of the run")
+        self.assertLessEqual(sum(path.stat().st_size for path in self.output.glob("*.events")),
+                             102_400)
+
+    def test_a_wildcard_that_is_truncated_names_its_sender(self):
+        self.found("truncated_wildcard", status=None)
+        (finding,) = [each for each in self.shown["findings"] if each["ranks"] == [1]]
+        self.assertEqual([each["stack"][0]["line"] for each in finding["related"]],
+                         marked_lines(FAULTY, "/* TOO LONG"))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The viewer's pairing of messages, on written reports: what no small job can be made to say."""
+"""The pairing of messages in reports that have batches in place of an event log."""
 
 import itertools
 import random

@@ -29,7 +29,7 @@ static void fences(void) {
   // rma-epoch: MPI_Get was called after a fence with MPI_MODE_NOSUCCEED
   MPI_Get(result, 1, MPI_INT, peer, 0, 1, MPI_INT, win);
   MPI_Win_fence(0, win);
-  // rma-epoch: MPI_Rget needs a lock, but is in an epoch of MPI_Win_fence
+  // rma-epoch warning: MPI_Rget needs a lock, but is in an epoch of MPI_Win_fence
   if (!MPI_Rget(result, 1, MPI_INT, peer, 0, 1, MPI_INT, win, &request))
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   MPI_Win_fence(0, win);

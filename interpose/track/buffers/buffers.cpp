@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "interpose/runtime/never_destroyed.hpp"
+#include "interpose/track/buffers/accesses.hpp"
+#include "interpose/track/buffers/watchpoints.hpp"
 #include "interpose/track/events.hpp"
 
 namespace mpireq::track {
@@ -36,6 +38,10 @@ bool is_active(const Use& use) { return use.index && use.index != &inactive_uses
 void move_to(UseIndex* index, Use& use) {
   const std::size_t others = indexed.load(std::memory_order_relaxed) - (use.index ? 1 : 0);
   if (use.index) std::exchange(use.index, nullptr)->erase(use.place);
+  if (unlikely(use.watchpoints)) Watchpoints::forget(use);
+  if (unlikely(std::exchange(use.has_interest, false))) {
+    remove_interest(use.bytes, use.access == Access::writes);
+  }
   if (index) index->insert(use, use.bytes, use.place);
   use.index = index;
   indexed.store(others + (index ? 1 : 0), std::memory_order_relaxed);
@@ -64,6 +70,23 @@ void activate(const Call& call, Use& use) {
   if (use.freed_by) return publish(event::BufferGone{call, use});
   publish(event::BufferUsed{call, use});
   move_to(&index_for(use.access), use);
+  if (use.access == Access::keeps) return;
+  use.has_interest = sees_accesses();
+  if (use.has_interest) add_interest(use.bytes, use.access == Access::writes);
+  // Even then: a compiler leaves out local variables that it takes no other thread to know.
+  Watchpoints::consider(*call.site_stats().thread, use);
+}
+
+// It needs `buffer_mutex` held. A buffer whose frame has returned is a finding of its own.
+Use* forbidding(std::int64_t begin, std::int64_t end, bool writes) {
+  Use* found = nullptr;
+  const auto look_at = [&](Use& use) {
+    if (use.bytes.touches(begin, end) && !use.frame.has_returned()) found = &use;
+    return !found;
+  };
+  index_for(Access::writes).each_near(begin, end, look_at);
+  if (writes && !found) index_for(Access::reads).each_near(begin, end, look_at);
+  return found;
 }
 
 // Calls visit(use) on each that the release takes memory from, until it returns false.
@@ -227,6 +250,21 @@ void Buffers::check_frames(const Call& call) {
     if (!use->frame.has_returned()) continue;
     const std::lock_guard lock(buffer_mutex);
     if (is_active(*use)) drop_returned(call, *use);
+  }
+}
+
+const Site* forbids_access(std::int64_t begin, std::int64_t end, bool writes) {
+  if (!any_memory_in_use()) return nullptr;
+  const std::lock_guard lock(buffer_mutex);
+  const Use* use = forbidding(begin, end, writes);
+  return use ? use->operation->site : nullptr;
+}
+
+void report_access(std::int64_t begin, std::int64_t end, bool writes, const state::Site& by) {
+  const std::lock_guard lock(buffer_mutex);
+  if (Use* use = forbidding(begin, end, writes)) {
+    if (use->watchpoints) Watchpoints::forget(*use);
+    publish(event::BufferAccessed{by, *use, writes ? "written" : "read"});
   }
 }
 

@@ -31,6 +31,9 @@ struct Use {
   const state::Site* freed_by = nullptr;  // while its persistent request was inactive
   FootprintIndex<Use>* index = nullptr;
   FootprintIndex<Use>::Place place;
+  // How the program's own accesses are seen, while it is active.
+  Watchpoints* watchpoints = nullptr;
+  bool has_interest = false;
 };
 
 // An operation's uses. Their records stay for the next operation.
@@ -76,6 +79,10 @@ void check_frames(const Call& call);
 // An active use of another operation that shares a byte which one of the two writes. It needs
 // `buffer_mutex` held.
 const Use* find_conflict(const Call& call, const Use& use);
+
+// The site of an active operation that forbids the program this access, or null.
+const Site* forbids_access(std::int64_t begin, std::int64_t end, bool writes);
+void report_access(std::int64_t begin, std::int64_t end, bool writes, const state::Site& by);
 
 struct Release {
   std::int64_t begin;

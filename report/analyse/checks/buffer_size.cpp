@@ -1,85 +1,50 @@
 // buffer-size: a receive's warning becomes an error if a message went past the end of its memory.
-#include <fmt/core.h>
+#include <map>
 
-#include <algorithm>
-
-#include "report/analyse/analyses.hpp"
-#include "report/analyse/words.hpp"
+#include "report/analyse/buffer_findings.hpp"
+#include "report/analyse/replay/events.hpp"
 
 namespace mpireq::analyse {
 namespace {
 
-using format::Batch;
-using format::Channel;
-
-bool accepts(const Rank& receiver, const Channel& receives, const Rank& sender,
-             const Channel& sends) {
-  return receives.receives && !sends.receives && !receives.partitioned && !sends.partitioned &&
-         sends.peer == receiver.number() && sends.communicator_id == receives.communicator_id &&
-         (receives.peer == format::any || receives.peer == sender.number()) &&
-         (receives.tag == format::any || receives.tag == sends.tag);
-}
-
-// The messages that the receives of one site may have taken.
-struct Candidates {
-  std::uint64_t longest = 0;
-  bool some_fit = false;
-  bool other_site_competes = false;
-
-  void add(const Rank& rank, const format::Buffer& buffer, const Rank& sender,
-           const Channel& sends) {
-    bool by_this_site = false;
-    bool by_another = false;
-    for (const Channel& receives : rank.report.messages->channels) {
-      if (!accepts(rank, receives, sender, sends)) continue;
-      for (const Batch& batch : receives.batches) {
-        if (batch.count <= batch.doubtful) continue;
-        (batch.site == buffer.site ? by_this_site : by_another) = true;
+class ReceivedSizes : public replay::Consumer {
+ public:
+  explicit ReceivedSizes(Job& job) : job_(job) {
+    for (const Rank& rank : job.ranks) {
+      for (const format::Buffer& buffer : rank.report.buffers) {
+        if (size_warning(job, rank, buffer)) longest_[{rank.number(), rank.sites[buffer.site]}] = 0;
       }
     }
-    if (!by_this_site) return;
-    other_site_competes |= by_another;
-    for (const Batch& batch : sends.batches) {
-      some_fit |= batch.bytes <= buffer.bytes;
-      if (batch.doubtful == 0) longest = std::max({longest, batch.bytes, batch.most_bytes});
+  }
+
+  void typed(const replay::Message& message) override {
+    const auto known = longest_.find({message.destination, message.receive.site});
+    if (known == longest_.end() || !message.is_certain) return;
+    known->second = std::max(known->second, message.send.bytes);
+  }
+
+  void finish() override {
+    for (const Rank& rank : job_.ranks) {
+      for (const format::Buffer& buffer : rank.report.buffers) {
+        const std::uint64_t bytes = longest_[{rank.number(), rank.sites[buffer.site]}];
+        Finding* finding = bytes > buffer.bytes ? size_warning(job_, rank, buffer) : nullptr;
+        if (finding) prove_overrun(*finding, rank, bytes);
+      }
     }
   }
+
+ private:
+  Job& job_;
+  std::map<std::pair<std::int64_t, SiteId>, std::uint64_t> longest_;
 };
 
-void check_receive(Job& job, const Rank& rank, const format::Buffer& buffer) {
-  const auto index = job.finding_index.find({"buffer-size", job.site_of(rank, buffer.site).stack});
-  if (index == job.finding_index.end()) return;
-  Finding& finding = job.findings[index->second];
-  if (finding.severity == format::Severity::error) return;
-  Candidates candidates;
-  for (const Rank& sender : job.ranks) {
-    const auto may_take_from = [&](const Channel& channel) {
-      return channel.receives && (channel.peer == format::any || channel.peer == sender.number());
-    };
-    if (!sender.report.messages ||
-        std::ranges::none_of(rank.report.messages->channels, may_take_from)) {
-      continue;
-    }
-    for (const Channel& sends : sender.report.messages->channels) {
-      if (!sends.receives && sends.peer == rank.number())
-        candidates.add(rank, buffer, sender, sends);
-    }
-  }
-  if (candidates.longest <= buffer.bytes || (candidates.some_fit && candidates.other_site_competes))
-    return;
-  finding.severity = format::Severity::error;
-  finding.details.push_back(fmt::format("rank {} was sent a message of {} for it", rank.number(),
-                                        counted(candidates.longest, "byte")));
-}
-
-void check_receives(Job& job) {
-  for (const Rank& rank : job.ranks) {
-    if (!rank.report.messages) continue;
-    for (const format::Buffer& buffer : rank.report.buffers) check_receive(job, rank, buffer);
-  }
-}
-
-const RegisteredCheck buffer_size_check("buffer-size"_check, check_receives);
+const replay::RegisteredConsumer received_sizes("buffer-size"_check,
+                                                [](auto& setting) -> replay::Made {
+                                                  if (!setting.job.has_finding("buffer-size"_check))
+                                                    return nullptr;
+                                                  return std::make_unique<ReceivedSizes>(
+                                                      setting.job);
+                                                });
 
 }  // namespace
 }  // namespace mpireq::analyse

@@ -1,158 +1,113 @@
-// type-mismatch and unmatched: pairs the sends that ranks recorded with their receives.
+// type-mismatch and unmatched, and the sender of a message that was truncated.
 #include <map>
-#include <string_view>
 #include <tuple>
-#include <utility>
 
-#include "report/analyse/analyses.hpp"
 #include "report/analyse/matching/match_findings.hpp"
+#include "report/analyse/replay/words.hpp"
 
 namespace mpireq::analyse {
 namespace {
 
-using format::Channel;
-using matching::MatchFindings;
-using matching::Truncations;
-using matching::UnmatchedBatch;
-using UnmatchedBatches = std::vector<UnmatchedBatch>;
+using replay::Message;
 
-// All that was sent to one rank on one communicator, and all that it asked for there.
-struct Mailbox {
-  std::vector<std::pair<const Rank*, const Channel*>> sends;
-  std::vector<const Channel*> receives;
-};
-using Mailboxes = std::map<std::tuple<std::int64_t, std::string_view, bool>, Mailbox>;
+class MessageChecks : public replay::Consumer {
+ public:
+  explicit MessageChecks(const replay::Setting& setting)
+      : setting_(setting), findings_(setting.job) {}
 
-UnmatchedBatches batches_of(const Rank& rank, const Channel& channel) {
-  UnmatchedBatches unmatched_batches;
-  for (const format::Batch& batch : channel.batches)
-    unmatched_batches.push_back({&rank, &channel, batch});
-  return unmatched_batches;
-}
-
-// Messages do not overtake each other, so the n-th send of a channel meets its n-th receive.
-void pair_in_order(UnmatchedBatches& sends, UnmatchedBatches& receives, MatchFindings& findings) {
-  const auto in_order = [](const UnmatchedBatches& unmatched_batches, std::size_t at) {
-    return at < unmatched_batches.size() && at < unmatched_batches[at].channel->ordered &&
-           unmatched_batches[at].batch.doubtful == 0;
-  };
-  for (std::size_t send = 0, receive = 0; in_order(sends, send) && in_order(receives, receive);) {
-    std::uint64_t& sent = sends[send].batch.count;
-    std::uint64_t& received = receives[receive].batch.count;
-    const std::uint64_t count = std::min(sent, received);
-    if (count > 0) findings.paired(sends[send], receives[receive], count);
-    if ((sent -= count) == 0) ++send;
-    if ((received -= count) == 0) ++receive;
+  void typed(const Message& message) override {
+    const auto& [send, receive] = std::tie(message.send, message.receive);
+    if (send.signature == receive.signature && send.bytes <= receive.bytes) return;
+    const auto [sent, received] = std::pair(end_of(message, true), end_of(message, false));
+    if (message.is_certain && difference(sent, received)) return count(message);
+    findings_.truncations.note_pair(sent, received);
   }
-}
 
-using Posted =
-    std::map<std::pair<std::int64_t, std::int64_t>, UnmatchedBatches>;  // by source and tag
+  void posted_unknown(const Message& message) override {
+    if (findings_.truncations.affects(*setting_.surveys[message.destination].rank)) {
+      unknown_[{message.destination, message.receive.site}] = message;
+    }
+  }
 
-// Where the order is not known, any receive that fits may have taken a message.
-void note_possible_pairs(const UnmatchedBatches& sends, const Posted& posted,
-                         Truncations& truncations) {
-  for (const UnmatchedBatch& send : sends) {
-    for (const std::int64_t source : {send.rank->number(), format::any}) {
-      for (const std::int64_t tag : {send.channel->tag, format::any}) {
-        const auto receives = posted.find({source, tag});
-        if (send.batch.count == 0 || receives == posted.end()) continue;
-        for (const UnmatchedBatch& receive : receives->second) {
-          if (receive.batch.count > 0) truncations.note_pair(send, receive);
-        }
+  void never_received(const Message& message) override {
+    const replay::Survey& receiver = setting_.surveys[message.destination];
+    if (!message.is_point_to_point) return;
+    if (!receiver.rank) return add_rank(unlogged_, message.destination);
+    for (auto next = unknown_.lower_bound({message.destination, 0});
+         next != unknown_.end() && next->first.first == message.destination; ++next) {
+      const Message& asked = next->second;
+      if (asked.communicator == message.communicator &&
+          (asked.any_tag || asked.tag == message.tag) &&
+          (asked.any_source || asked.source == message.source)) {
+        findings_.truncations.note_pair(end_of(message, true), end_of(asked, false));
       }
     }
+    // A sender that did not finalize might yet have cancelled it.
+    if (message.is_certain && receiver.is_whole && receiver.rank->finalized() &&
+        setting_.surveys[message.source].rank->finalized()) {
+      count(message);
+    }
   }
-}
 
-// Returns false if a fault may have stayed hidden for want of the order.
-bool check_mailbox(const Rank& receiver, const Mailbox& mailbox, bool all_receives,
-                   MatchFindings& findings) {
-  Posted posted;
-  for (const Channel* channel : mailbox.receives) {
-    const auto& batches = channel->batches;
-    if (std::any_of(batches.begin(), batches.end(), [](auto& batch) { return batch.count > 0; })) {
-      posted[{channel->peer, channel->tag}] = batches_of(receiver, *channel);
-    }
+  void finish() override {
+    report();
+    findings_.truncations.explain();
+    std::erase_if(unlogged_, [&](auto number) {
+      const Rank* rank = setting_.job.find_rank(number);
+      return rank && !rank->finalized();
+    });
+    if (unlogged_.empty()) return;
+    setting_.job.notes.push_back(
+        {"messages to a rank that left no record of its receives are not checked", unlogged_});
   }
-  UnmatchedBatches sends;
-  for (const auto& [sender, channel] : mailbox.sends) {
-    UnmatchedBatches unmatched_batches = batches_of(*sender, *channel);
-    const auto exact = posted.find({sender->number(), channel->tag});
-    const bool wildcards = posted.contains({format::any, channel->tag}) ||
-                           posted.contains({sender->number(), format::any}) ||
-                           posted.contains({format::any, format::any});
-    if (exact != posted.end() && !wildcards)
-      pair_in_order(unmatched_batches, exact->second, findings);
-    if (findings.truncations.affects(receiver)) {
-      note_possible_pairs(unmatched_batches, posted, findings.truncations);
-    }
-    if (!sender->finalized()) continue;  // It might yet have cancelled the rest.
-    for (UnmatchedBatch& unmatched : unmatched_batches) {
-      unmatched.batch.count -= std::min(unmatched.batch.doubtful, unmatched.batch.count);
-      if (unmatched.batch.count > 0) sends.push_back(unmatched);
-    }
-  }
-  if (!all_receives) return true;
-  UnmatchedBatches receives;
-  for (const auto& [envelope, unmatched_batches] : posted) {
-    for (UnmatchedBatch unmatched : unmatched_batches) {
-      const std::uint64_t doubtful =
-          std::min(std::exchange(unmatched.batch.doubtful, 0), unmatched.batch.count);
-      if ((unmatched.batch.count -= doubtful) > 0) receives.push_back(unmatched);
-      unmatched.batch.count = unmatched.batch.doubtful = doubtful;
-      if (doubtful > 0) receives.push_back(unmatched);
-    }
-  }
-  return check_by_totals(sends, receives, findings);
-}
 
-Mailboxes sort_into_mailboxes(const Job& job) {
-  Mailboxes mailboxes;
-  for (const Rank& rank : job.ranks) {
-    if (!rank.report.messages) continue;
-    for (const Channel& channel : rank.report.messages->channels) {
-      const std::int64_t receiver = channel.receives ? rank.number() : channel.peer;
-      Mailbox& mailbox = mailboxes[{receiver, channel.communicator_id, channel.partitioned}];
-      if (channel.receives) mailbox.receives.push_back(&channel);
-      if (!channel.receives) mailbox.sends.emplace_back(&rank, &channel);
-    }
+ private:
+  matching::Transfers end_of(const Message& message, bool is_send) const {
+    return replay::transfers_of(setting_, message, is_send);
   }
-  return mailboxes;
-}
 
-// If it does not, it may have received on the communicator under another id.
-bool knows(const Rank& rank, std::string_view id) {
-  return std::any_of(rank.communicators.begin(), rank.communicators.end(),
-                     [&](const Membership& each) { return each.communicator->id == id; });
-}
-
-void match_messages(Job& job) {
-  MatchFindings findings(job);
-  Note unrecorded{"messages to a rank that left no record of its receives are not checked"};
-  Note unordered{
-      "messages of different types were checked by their totals only, as their order is not known: "
-      "after a wildcard or a cancel whose status was ignored, between threads, or past a limit"};
-  for (const auto& [key, mailbox] : sort_into_mailboxes(job)) {
-    const auto& [number, communicator, partitioned] = key;
-    const Rank* receiver = job.find_rank(number);
-    if (!receiver || !receiver->report.messages) {
-      if (!receiver || receiver->finalized()) add_rank(unrecorded.ranks, number);
-      continue;
-    }
-    const bool all_receives = receiver->finalized() && !receiver->report.messages->cut_short &&
-                              (!mailbox.receives.empty() || knows(*receiver, communicator));
-    if (!check_mailbox(*receiver, mailbox, all_receives, findings) && receiver->selected) {
-      add_rank(unordered.ranks, number);
-    }
+  // A fault in a loop is one finding, which would cost too much to add to each time.
+  void count(const Message& message) {
+    const auto key_of = [](const replay::MessageEnd& end) {
+      return End{end.is_posted, end.site, end.signature, end.bytes};
+    };
+    const Alike key{message.source,       message.destination,  message.tag,
+                    message.communicator, key_of(message.send), key_of(message.receive)};
+    const auto [place, is_new] = places_.try_emplace(key, faults_.size());
+    if (is_new) faults_.emplace_back(message, 0);
+    ++faults_[place->second].second;
+    if (faults_.size() == 1024) report();
   }
-  findings.truncations.explain();
-  for (Note* note : {&unrecorded, &unordered}) {
-    if (!note->ranks.empty()) job.notes.push_back(std::move(*note));
-  }
-}
 
-const RegisteredCheck message_check("type-mismatch"_check, match_messages);
+  void report() {
+    for (const auto& [message, count] : std::exchange(faults_, {})) {
+      auto [sent, received] = std::pair(end_of(message, true), end_of(message, false));
+      sent.communicator = replay::find_communicator(*sent.rank, message.communicator);
+      received.communicator = replay::find_communicator(*received.rank, message.communicator);
+      if (message.is_paired()) {
+        findings_.paired(sent, received, count);
+      } else if (received.communicator) {  // Or it may have received under another id.
+        findings_.never_received(sent, count, {}, nullptr);
+      }
+    }
+    places_.clear();
+  }
+
+  using End = std::tuple<bool, SiteId, const format::Signature*, std::uint64_t>;
+  using Alike = std::tuple<int, int, int, std::uint64_t, End, End>;
+
+  const replay::Setting& setting_;
+  matching::MatchFindings findings_;
+  std::map<Alike, std::size_t> places_;
+  std::vector<std::pair<Message, std::uint64_t>> faults_;
+  std::map<std::pair<int, SiteId>, Message> unknown_;  // the latest wildcard of each site
+  RankList unlogged_;
+};
+
+const replay::RegisteredConsumer message_checks(
+    "type-mismatch"_check, [](auto& setting) -> replay::Made {
+      return setting.is_checked ? std::make_unique<MessageChecks>(setting) : nullptr;
+    });
 
 }  // namespace
 }  // namespace mpireq::analyse

@@ -163,9 +163,7 @@ std::map<SiteId, Overrun> overruns_of(const Rank& origin, const WindowParts& par
 
 void check_ranges(Job& job) {
   // Ranks that disagree on their collectives may give one id to different windows.
-  if (std::ranges::count(job.findings, info("collective-mismatch"_check).name, &Finding::check)) {
-    return;
-  }
+  if (job.has_finding("collective-mismatch"_check)) return;
   const WindowParts parts = parts_of_windows(job);
   bool found = false;
   for (const Rank& origin : job.ranks) {

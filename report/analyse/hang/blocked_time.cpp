@@ -8,7 +8,7 @@
 namespace mpireq::analyse {
 namespace {
 
-struct Stretch {
+struct Interval {
   std::int64_t rank = 0;
   double from_s = 0;
   double to_s = 0;
@@ -51,14 +51,14 @@ std::uint64_t blocked_ns(const JobSnapshot& snapshot, const Rank& rank, Polling 
   return least;
 }
 
-// The moment that the most stretches cover. A state that is stale, or of a rank that died early,
+// The moment that the most intervals cover. A state that is stale, or of a rank that died early,
 // lies before it.
-double busiest_moment(const std::vector<Stretch>& stretches) {
+double busiest_moment(const std::vector<Interval>& intervals) {
   std::vector<double> starts;
   std::vector<double> ends;
-  for (const Stretch& stretch : stretches) {
-    starts.push_back(stretch.from_s + least_blocked_s);
-    ends.push_back(stretch.to_s);
+  for (const Interval& interval : intervals) {
+    starts.push_back(interval.from_s + least_blocked_s);
+    ends.push_back(interval.to_s);
   }
   std::ranges::sort(starts);
   std::ranges::sort(ends);
@@ -86,19 +86,19 @@ bool has_other_callers(const Rank& rank, const std::vector<Wait>& waits) {
 
 std::vector<double> common_blocked_time(const JobSnapshot& snapshot, Polling polling) {
   const CommonClock clock(snapshot.job);
-  std::vector<Stretch> stretches;
+  std::vector<Interval> intervals;
   for (const Rank& rank : snapshot.job.ranks) {
     if (rank.report.incomplete || rank.report.live_omitted != 0) continue;
     const double last = clock.last_sign_s(rank);
     const double idle = CommonClock::seconds(blocked_ns(snapshot, rank, polling));
-    if (rank.finalized()) stretches.push_back({rank.number(), last, INFINITY});
-    if (idle >= least_blocked_s) stretches.push_back({rank.number(), last - idle, last});
+    if (rank.finalized()) intervals.push_back({rank.number(), last, INFINITY});
+    if (idle >= least_blocked_s) intervals.push_back({rank.number(), last - idle, last});
   }
-  const double moment = busiest_moment(stretches);
+  const double moment = busiest_moment(intervals);
   std::vector<double> blocked_s(snapshot.job.size);
-  for (const Stretch& stretch : stretches) {
-    if (stretch.from_s + least_blocked_s <= moment && moment <= stretch.to_s) {
-      blocked_s[stretch.rank] = moment - stretch.from_s;
+  for (const Interval& interval : intervals) {
+    if (interval.from_s + least_blocked_s <= moment && moment <= interval.to_s) {
+      blocked_s[interval.rank] = moment - interval.from_s;
     }
   }
   return blocked_s;

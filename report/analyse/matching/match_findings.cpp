@@ -12,14 +12,14 @@ using format::Check;
 constexpr std::size_t most_candidates = 4;
 
 // At the site of `faulty`, with the tag and size of `send`.
-Finding make_finding(Check check, const UnmatchedBatch& faulty, SiteId site,
-                     const UnmatchedBatch& send, std::uint64_t count) {
+Finding make_finding(Check check, const Transfers& faulty, SiteId site, const Transfers& send,
+                     std::uint64_t count) {
   const bool sends = &faulty == &send;
   format::Envelope envelope{.direction = sends ? "send" : "receive",
-                            .communicator = faulty.channel->communicator,
-                            .world_peer = sends ? send.channel->peer : send.rank->number(),
-                            .tag = send.channel->tag};
-  if (!send.batch.bytes_vary) envelope.bytes = send.batch.bytes;
+                            .communicator = faulty.communicator,
+                            .world_peer = sends ? send.peer : send.rank->number(),
+                            .tag = send.tag};
+  if (!send.bytes_vary) envelope.bytes = send.bytes;
   return {.check = std::string(info(check).name),
           .severity = info(check).severity,
           .site = site,
@@ -33,8 +33,8 @@ bool add_candidates(Finding& finding, const MatchFindings::Candidates& candidate
   std::set<SiteId> named{finding.site};
   for (const Related& related : finding.related) named.insert(related.site);
   std::size_t added = 0;
-  for (const UnmatchedBatch* candidate : candidates) {
-    const auto site = candidate->site();
+  for (const Transfers* candidate : candidates) {
+    const auto site = candidate->site;
     if (!site || !named.insert(*site).second) continue;
     finding.related.push_back({"candidate", *site, {candidate->rank->number()}});
     if (++added == most_candidates) break;
@@ -48,10 +48,10 @@ bool add_candidates(Finding& finding, const MatchFindings::Candidates& candidate
 
 }  // namespace
 
-void MatchFindings::paired(const UnmatchedBatch& send, const UnmatchedBatch& receive,
-                           std::uint64_t count, const Candidates& candidates) {
-  const auto sent_at = send.site();
-  const auto received_at = receive.site();
+void MatchFindings::paired(const Transfers& send, const Transfers& receive, std::uint64_t count,
+                           const Candidates& candidates) {
+  const auto sent_at = send.site;
+  const auto received_at = receive.site;
   truncations.note_pair(send, receive);
   const auto found = difference(send, receive);
   if (!found || !sent_at || !received_at) return;
@@ -71,14 +71,14 @@ void MatchFindings::paired(const UnmatchedBatch& send, const UnmatchedBatch& rec
   job_.add_finding(std::move(finding));
 }
 
-void MatchFindings::never_received(const UnmatchedBatch& send, std::uint64_t count,
-                                   const Candidates& candidates, const UnmatchedBatch* unless) {
-  const auto site = send.site();
+void MatchFindings::never_received(const Transfers& send, std::uint64_t count,
+                                   const Candidates& candidates, const Transfers* unless) {
+  const auto site = send.site;
   if (!site) return;
   Finding finding = make_finding("unmatched"_check, send, *site, send, count);
   finding.message = info("unmatched"_check).explanation;
   add_candidates(finding, candidates);
-  if (const auto other = unless ? unless->site() : std::nullopt) {
+  if (const auto other = unless ? unless->site : std::nullopt) {
     finding.details.emplace_back(
         "it is also possible that a cancelled or failed receive of another type matched it");
     finding.related.push_back({"other", *other, {unless->rank->number()}});
@@ -86,8 +86,8 @@ void MatchFindings::never_received(const UnmatchedBatch& send, std::uint64_t cou
   job_.add_finding(std::move(finding));
 }
 
-bool MatchFindings::has_mismatch(const UnmatchedBatch& send) const {
-  return mismatched_sites_.contains(send.site());
+bool MatchFindings::has_mismatch(const Transfers& send) const {
+  return mismatched_sites_.contains(send.site);
 }
 
 }  // namespace mpireq::analyse::matching

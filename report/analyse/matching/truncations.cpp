@@ -8,15 +8,14 @@ namespace mpireq::analyse::matching {
 namespace {
 
 constexpr std::size_t most_senders = 4;
+constexpr std::size_t most_pairs = 65'536;  // of one receiving site
 
 bool is_truncation(const Finding& finding) {
   return finding.check == info("mpi-error"_check).name &&
          format::tells_of_truncation(finding.message);
 }
 
-std::uint64_t most_bytes(const UnmatchedBatch& unmatched) {
-  return std::max(unmatched.batch.bytes, unmatched.batch.most_bytes);
-}
+std::uint64_t most_bytes(const Transfers& sends) { return std::max(sends.bytes, sends.most_bytes); }
 
 // The lines that posted the receives that the finding suspects.
 std::vector<SiteId> receive_sites(const Finding& finding) {
@@ -28,14 +27,14 @@ std::vector<SiteId> receive_sites(const Finding& finding) {
 }
 
 // MPI_Sendrecv's finding has the arguments of its send.
-bool fits(const Finding& finding, const UnmatchedBatch& send, const UnmatchedBatch& receive) {
+bool fits(const Finding& finding, const Transfers& send, const Transfers& receive) {
   if (!std::ranges::binary_search(finding.ranks, receive.rank->number())) return false;
   if (!finding.arguments || finding.arguments->direction != "receive") return true;
   const Arguments& failed = *finding.arguments;
   const auto allows = [](std::optional<std::int64_t> asked, std::int64_t sent) {
     return asked.value_or(format::any) == format::any || asked == sent;
   };
-  return allows(failed.tag, send.channel->tag) && allows(failed.peer, send.rank->number()) &&
+  return allows(failed.tag, send.tag) && allows(failed.peer, send.rank->number()) &&
          most_bytes(send) > failed.bytes.value_or(0);
 }
 
@@ -61,10 +60,11 @@ Truncations::Truncations(Job& job) : job_(job) {
   }
 }
 
-void Truncations::note_pair(const UnmatchedBatch& send, const UnmatchedBatch& receive) {
-  const auto site = receive.site();
-  if (site && send.site() && affects(*receive.rank) && most_bytes(send) > receive.batch.bytes) {
-    too_long_[*site].push_back({send, receive});
+void Truncations::note_pair(const Transfers& send, const Transfers& receive) {
+  const auto site = receive.site;
+  if (site && send.site && affects(*receive.rank) && most_bytes(send) > receive.bytes) {
+    auto& pairs = too_long_[*site];
+    if (pairs.size() < most_pairs) pairs.push_back({send, receive});
   }
 }
 
@@ -79,8 +79,8 @@ bool Truncations::add_senders(Finding& finding) const {
     for (const auto& [send, receive] : pairs->second) {
       if (!fits(finding, send, receive)) continue;
       faulty.insert(site);
-      add_rank(senders[*send.site()], send.rank->number());
-      sizes.insert({send.batch.bytes, most_bytes(send)});
+      add_rank(senders[*send.site], send.rank->number());
+      sizes.insert({send.bytes, most_bytes(send)});
     }
   }
   if (senders.empty()) return false;

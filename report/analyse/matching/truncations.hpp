@@ -5,7 +5,7 @@
 #include <set>
 #include <vector>
 
-#include "report/analyse/matching/unmatched_batch.hpp"
+#include "report/analyse/matching/transfers.hpp"
 #include "report/analyse/run.hpp"
 
 namespace mpireq::analyse::matching {
@@ -16,15 +16,15 @@ class Truncations {
 
   bool affects(const Rank& receiver) const { return receivers_.contains(receiver.number()); }
 
-  // The receive took, or may have taken, a message of this batch.
-  void note_pair(const UnmatchedBatch& send, const UnmatchedBatch& receive);
+  // The receive took, or may have taken, a message of these sends.
+  void note_pair(const Transfers& send, const Transfers& receive);
 
   // After the last finding has been added, since it may merge one into another.
   void explain();
 
  private:
   struct Pair {
-    UnmatchedBatch send, receive;
+    Transfers send, receive;
   };
 
   bool add_senders(Finding& finding) const;

@@ -64,6 +64,8 @@ enum class Type : std::uint16_t {
   collective_totals,
   window,
   reach,
+  event_log,
+  event_bytes,
 };
 
 struct Chunk {

@@ -1,4 +1,4 @@
-// The messages that a rank sent and received, under --check.
+// The batches in which --check counted messages before it had an event log. No rank writes them.
 #pragma once
 
 #include "report/format/schema/sites.hpp"

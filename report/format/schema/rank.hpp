@@ -3,6 +3,7 @@
 
 #include "report/format/schema/buffers.hpp"
 #include "report/format/schema/collectives.hpp"
+#include "report/format/schema/events.hpp"
 #include "report/format/schema/findings.hpp"
 #include "report/format/schema/messages.hpp"
 #include "report/format/schema/threads.hpp"
@@ -122,7 +123,8 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::vector<Window>, windows);
   MPIREQ_FIELD(std::vector<Peer>, peers, shown);
   MPIREQ_FIELD(Timeline, timeline, shown);
-  MPIREQ_FIELD(std::optional<Messages>, messages);  // under --check
+  MPIREQ_FIELD(std::optional<Events>, events);      // under --trace and --check
+  MPIREQ_FIELD(std::optional<Messages>, messages);  // of releases that had no event log
   MPIREQ_FIELD(std::vector<Buffer>, buffers);       // under --check
   MPIREQ_FIELD(std::vector<Thread>, threads);       // empty once finalized
   MPIREQ_FIELD(std::vector<ThreadStack>, stacks);   // the same; the main thread's comes first

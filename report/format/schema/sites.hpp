@@ -41,6 +41,7 @@ struct Site {
   std::uint8_t truncated;
   std::uint8_t internal;  // MPI called itself: tracked, but never counted or reported
   mutable Relaxed<std::uint8_t> nested;  // called from within another call, whose time includes it
+  mutable Relaxed<std::uint32_t> log_number;  // from 1, once the event log has named it
 };
 
 // The part of a site's figures that MPI_Pcontrol pauses and resets. Times are in ticks.

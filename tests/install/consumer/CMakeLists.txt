@@ -26,6 +26,9 @@ if(WITH_CXX)
   target_link_libraries(with_cxx PRIVATE MPI::MPI_C mpireq::headers)
 endif()
 
+add_executable(with_access "${CMAKE_CURRENT_SOURCE_DIR}/../../cases/bug_read_before_wait.c")
+target_link_libraries(with_access PRIVATE MPI::MPI_C mpireq::access)
+
 # The unkind case: MPI is named first, and libraries that look unused are dropped.
 add_executable(with_library kind.c)
 target_link_options(with_library PRIVATE LINKER:--as-needed)

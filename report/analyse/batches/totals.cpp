@@ -1,9 +1,9 @@
-#include "report/analyse/matching/match_findings.hpp"
+#include "report/analyse/batches/unmatched_batch.hpp"
 
 #include <map>
 #include <tuple>
 
-#include "report/analyse/matching/assignment.hpp"
+#include "report/analyse/batches/assignment.hpp"
 
 namespace mpireq::analyse::matching {
 namespace {
@@ -18,19 +18,19 @@ std::vector<UnmatchedBatch> joined(const std::vector<UnmatchedBatch>& unmatched_
            std::size_t>
       places;
   for (const UnmatchedBatch& unmatched : unmatched_batches) {
-    const bool mixed = unmatched.signature() && unmatched.signature()->stretches.size() > 1;
+    const bool mixed = unmatched.signature && unmatched.signature->stretches.size() > 1;
     const auto [place, is_new] =
-        places.try_emplace({unmatched.channel, unmatched.site(), unmatched.signature(),
-                            mixed ? unmatched.batch.bytes : 0, unmatched.batch.doubtful > 0},
+        places.try_emplace({unmatched.channel, unmatched.site, unmatched.signature,
+                            mixed ? unmatched.bytes : 0, unmatched.doubtful > 0},
                            result.size());
     if (is_new) {
       result.push_back(unmatched);
       continue;
     }
-    format::Batch& batch = result[place->second].batch;
-    batch.count += unmatched.batch.count;
-    batch.bytes_vary |= unmatched.batch.bytes_vary || unmatched.batch.bytes != batch.bytes;
-    batch.bytes = std::min(batch.bytes, unmatched.batch.bytes);
+    UnmatchedBatch& batch = result[place->second];
+    batch.count += unmatched.count;
+    batch.bytes_vary |= unmatched.bytes_vary || unmatched.bytes != batch.bytes;
+    batch.bytes = std::min(batch.bytes, unmatched.bytes);
   }
   return result;
 }
@@ -45,10 +45,10 @@ class TotalsCheck {
                           [&](const UnmatchedBatch& send) { return !findings.has_mismatch(send); });
     for (const UnmatchedBatch& receive : receives_) {
       by_envelope_[{receive.channel->peer, receive.channel->tag}].push_back(best_.receives.size());
-      best_.receives.push_back({receive.batch.count});
+      best_.receives.push_back({receive.count});
     }
     for (const UnmatchedBatch& send : sends_) {
-      auto& fitting = best_.sends.emplace_back(Assignment::Send{send.batch.count}).receives;
+      auto& fitting = best_.sends.emplace_back(Assignment::Send{send.count}).receives;
       for (const std::int64_t source : {send.rank->number(), format::any}) {
         for (const std::int64_t tag : {send.channel->tag, format::any}) {
           const auto found = by_envelope_.find({source, tag});
@@ -86,7 +86,7 @@ class TotalsCheck {
   }
 
  private:
-  bool doubtful(std::size_t receive) const { return receives_[receive].batch.doubtful > 0; }
+  bool doubtful(std::size_t receive) const { return receives_[receive].doubtful > 0; }
   bool agree(std::size_t send, std::size_t receive) const {
     return !difference(sends_[send], receives_[receive]);
   }

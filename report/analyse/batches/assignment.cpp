@@ -1,4 +1,4 @@
-#include "report/analyse/matching/assignment.hpp"
+#include "report/analyse/batches/assignment.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,2 @@
+mpireq_slow_mpi_test(accesses.watchpoints test_watchpoints.py)
+mpireq_any_mpi_test(accesses.instrumented test_instrumented.py)
