@@ -1,5 +1,5 @@
-! Asks what a request is, from Fortran. Compile this file with the program: a module file belongs to
-! one compiler.
+! Asks what a request is, and names regions, from Fortran. Compile this file with the program: a
+! module file belongs to one compiler.
 !
 ! A program needs no link flag: the queries find libmpireq.so if it is loaded, and give
 ! MPIREQ_ERR_NOT_LOADED if not. The values are those of info.h and kinds.h.
@@ -8,6 +8,7 @@ module mpireq
   implicit none
   private
   public :: mpireq_request_kind, mpireq_request_flavor, mpireq_kind_name, mpireq_flavor_name
+  public :: mpireq_region_begin, mpireq_region_end
 
   integer, parameter, public :: MPIREQ_SUCCESS = 0
   integer, parameter, public :: MPIREQ_ERR_NOT_LOADED = 1
@@ -75,6 +76,11 @@ module mpireq
       type(answer_type), intent(inout) :: answer
       integer(c_size_t), value :: size
     end function query_function
+
+    subroutine region_function(name) bind(c)
+      import
+      type(c_ptr), value :: name
+    end subroutine region_function
   end interface
 
 contains
@@ -126,6 +132,27 @@ contains
     integer, intent(out), optional :: ierror
     call ask(request%MPI_VAL, flavor=flavor, ierror=ierror)
   end subroutine flavor_of_type
+
+  recursive subroutine mark_region(name)
+    type(c_ptr), intent(in) :: name
+    procedure(region_function), pointer :: mark
+    type(c_funptr) :: address
+    address = dlsym(c_null_ptr, c_char_'mpireq_region'//c_null_char)
+    if (.not. c_associated(address)) return
+    call c_f_procpointer(address, mark)
+    call mark(name)
+  end subroutine mark_region
+
+  recursive subroutine mpireq_region_begin(name)
+    character(*), intent(in) :: name
+    character(len_trim(name) + 1, c_char), target :: text
+    text = trim(name)//c_null_char
+    call mark_region(c_loc(text(1:1)))
+  end subroutine mpireq_region_begin
+
+  recursive subroutine mpireq_region_end()
+    call mark_region(c_null_ptr)
+  end subroutine mpireq_region_end
 
   ! The name that reports use: 'isend', 'persistent_collective'.
   pure recursive function mpireq_kind_name(kind) result(name)

@@ -12,6 +12,7 @@
 
 #include "info.h"
 #include "kinds.h"
+#include "regions.h"
 
 static inline int mpireq_detail_query(MPI_Request request, int how, mpireq_info* info) {
   static void* found;

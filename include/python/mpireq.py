@@ -1,15 +1,17 @@
-"""Asks what an mpi4py request is, in a job that runs under mpireq.
+"""Asks what an mpi4py request is, and names regions, in a job that runs under mpireq.
 
 A request is an mpi4py.MPI.Request, or the value of a C MPI_Request as an integer. Importing this
 module does not import mpi4py, so it does not initialise MPI.
 """
 
+import contextlib
 import ctypes
 import importlib
 import operator
-from typing import Any, Tuple
+from typing import Any, Iterator, Tuple
 
-__all__ = ["FLAVORS", "KINDS", "NotLoadedError", "flavor", "kind", "wrap"]
+__all__ = ["FLAVORS", "KINDS", "NotLoadedError", "flavor", "kind", "region", "region_begin",
+           "region_end", "wrap"]
 
 # In the order of their values in <mpireq/kinds.h>.
 KINDS = ("unknown", "null", "isend", "irecv", "isendrecv", "collective", "rma", "io", "flush",
@@ -19,6 +21,27 @@ FLAVORS = ("unknown", "null", "basic", "persistent", "partitioned", "generalized
 _CLASS_OF_FLAVOR = {"persistent": "Prequest", "partitioned": "Prequest", "generalized": "Grequest"}
 _Answer = ctypes.c_int * 2  # the start of struct mpireq_info
 _PROCESS = ctypes.CDLL(None)
+_mark_region = getattr(_PROCESS, "mpireq_region", lambda name: None)
+
+
+def region_begin(name: str) -> None:
+    """Begins a part of the run that is timed apart. Without mpireq it does nothing."""
+    _mark_region(name.encode(errors="replace"))
+
+
+def region_end() -> None:
+    """Ends the thread's innermost region."""
+    _mark_region(None)
+
+
+@contextlib.contextmanager
+def region(name: str) -> Iterator[None]:
+    """For a `with` statement, or as a decorator."""
+    region_begin(name)
+    try:
+        yield
+    finally:
+        region_end()
 
 
 class NotLoadedError(RuntimeError):

@@ -178,6 +178,12 @@ extern "C" [[gnu::visibility("default")]] int mpireq_query(std::uint64_t handle,
   return result;
 }
 
+// See <mpireq/regions.h>. A null name ends a region.
+extern "C" [[gnu::visibility("default")]] void mpireq_region(const char* name) {
+  if (!back_end && !bound) look_for_mpi(true);
+  if (const BackEnd* serving = back_end) serving->region(name);
+}
+
 // AddressSanitizer ends a program in which a library comes before its own, though ours replaces
 // none of the allocator.
 extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {

@@ -30,6 +30,7 @@ struct Front {
 
 struct BackEnd {
   int (*query)(std::uint64_t handle, int how, mpireq_info* info);
+  void (*region)(const char* name);
   void (*after_dlclose)();
   void (*before_longjmp)();
   // The first of a routine that needs MPI, through a jump that the back end has left alone.

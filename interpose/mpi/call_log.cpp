@@ -55,7 +55,10 @@ struct CallEntries<Collective> : CallEntries<Lifecycle> {
       : CallEntries<Lifecycle>(call, arguments),
         stats(call.site_stats()),
         root(arguments.root >= 0 ? *arguments.root : format::any) {}
-  void put_arguments(LogWriter& log) const { put_collective(log, stats, root); }
+  void put_arguments(LogWriter& log) const {
+    const bool is_empty = stats.last[0].bytes == 0 && stats.routine().action != Action::barrier;
+    put_collective(log, stats, root < 0 && is_empty ? format::proc_null : root);
+  }
 
   const track::SiteStats& stats;
   int root;

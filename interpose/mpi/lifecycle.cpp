@@ -22,6 +22,7 @@
 #include "interpose/track/exit.hpp"
 #include "interpose/track/python_exception.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/regions.hpp"
 #include "interpose/track/watchdog.hpp"
 
 namespace mpireq::mpi {
@@ -99,6 +100,7 @@ void prepare_tracking(const track::Identity& identity) {
   if (!track::checking && !track::tracing) return;
   runtime::Mutex::favour_this_thread();
   track::create_event_log();
+  track::current_thread_state();  // so that it is sampled from now on
   if (!track::checking) return;
   start_tokens(takes_every_handle(*loaded_by) && !track::misses_completions());
   track::listen_to_accesses(*loaded_by->accesses);
@@ -189,6 +191,12 @@ void after_all_destructors(int /*status*/, void* /*unused*/) {
   on_exit(after_all_destructors, nullptr);
 }
 
+// A forked child routes nothing, and must leave the state alone.
+void mark_region(const char* name) {
+  if (current_routing == Routed::nothing) return;
+  guarded([&] { name ? track::begin_region(name) : track::end_region(); });
+}
+
 }  // namespace
 
 void with_state(runtime::FunctionRef<void> work) {
@@ -249,8 +257,10 @@ int finalize(const Routine& routine, Caller caller, const Lifecycle& arguments, 
     if (arguments.session_variable || world_is_open() || scope.thread.calls != calls_before + 1)
       return;
     shutdown_ticks = scope.ticks;
-    scope.profile = {.calls = scope.profile.calls};
+    const state::Profile& all = scope.profile;
+    scope.profile = {.calls = all.calls, .work_ticks = all.work_ticks, .follows = all.follows};
   };
+  if (!arguments.session_variable) guarded(track::end_all_regions);
   guarded([] { drop_spent_tokens(true); });
   const int result = intercept(
       routine, caller, arguments, forward, [&](Scope& scope) { calls_before = scope.thread.calls; },
@@ -278,8 +288,9 @@ int abort_job(const Routine& routine, Caller caller, const Lifecycle& arguments,
   return intercept(routine, caller, arguments, save_and_forward, before, [](Scope&) {});
 }
 
-// The levels are mpiP's.
+// The levels from 0 to 4 are mpiP's.
 void ProfileControl::on(const event::Before<calls::Pcontrol>& call) {
+  track::control_regions(call.level, second_argument);
   if (call.level == 0 || call.level == 1) track::pause_profile(call.level == 0);
   if (call.level == 2) track::reset_profile();
   if (call.level == 3 || call.level == 4) {
@@ -290,8 +301,8 @@ void ProfileControl::on(const event::Before<calls::Pcontrol>& call) {
 
 extern "C" [[gnu::visibility("default")]] const front::BackEnd* mpireq_open_back_end(
     const front::Front& front) {
-  static constexpr front::BackEnd back_end{query, track::notice_unloading, before_longjmp,
-                                           before_unwrapped_call};
+  static constexpr front::BackEnd back_end{query, mark_region, track::notice_unloading,
+                                           before_longjmp, before_unwrapped_call};
   try {
     runtime::notice_checkers();
     if (std::string_view(front.version) != MPIREQ_VERSION_STRING ||

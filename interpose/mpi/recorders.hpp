@@ -42,6 +42,8 @@ struct ObjectRecorder : AtLevel<Level::always> {
 // MPI_Pcontrol: lifecycle.cpp.
 struct ProfileControl : AtLevel<Level::always> {
   static void on(const event::Before<calls::Pcontrol>& call);
+  // Of the thread's latest call; any word, if it had none.
+  static inline constinit thread_local const void* second_argument = nullptr;
 };
 
 // Which bytes each operation uses: buffer_arguments.cpp.

@@ -115,14 +115,22 @@ Binding bind(auto* general, auto* at_default_level) {
           reinterpret_cast<void*>(at_default_level)};
 }
 
-// Only for their types. MPI_Pcontrol is variadic.
+// MPI_Pcontrol is variadic. Its next argument is in the same register either way.
+template <class Call>
+int wrap_variadic(int level, const void* next) {
+  ProfileControl::second_argument = next;
+  return with_subscribers(Call{level}, MPIREQ_CALLER,
+                          [=] { return (real.*Call::entry)(level, next); });
+}
+
+// Only for their types.
 template <class Call, class Result, class... Parameters>
 auto* local_wrapper(Result (*)(Parameters...)) {
   return &wrap_local<Call, Parameters...>;
 }
 template <class Call, class Result>
 auto* local_wrapper(Result (*)(int, ...)) {
-  return &wrap_local<Call, int>;
+  return &wrap_variadic<Call>;
 }
 
 // A routine with no handler. Unless there is work for it, its jump leads straight to MPI.

@@ -78,6 +78,7 @@ void open_event_log(const std::string& folder, const std::string& stem) {
                       .log = Arena::publish(log),
                       .tick = tick};
   log_start_tick = tick;
+  event_log = log;
   pthread_atfork(nullptr, nullptr, [] { logging = false; });
   logging = true;
 }
@@ -112,7 +113,7 @@ std::uint8_t* LogWriter::make_room(std::uint8_t* next) {
 // The buffer's bytes change only after `written` has, and are the same whoever writes them out.
 void save_event_log() {
   static std::uint64_t saved = 0;
-  const state::EventLog* log = LogWriter::place.log;
+  const state::EventLog* log = event_log;
   if (!log) return;
   const std::uint64_t written = log->written.atomic().load();
   const std::uint64_t end = log->end.atomic().load();

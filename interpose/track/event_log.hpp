@@ -18,7 +18,9 @@ using LogEntry = format::Entry;
 // False again once the log has stopped.
 inline constinit Relaxed<bool> logging;
 
-inline std::uint64_t log_start_tick = 0;  // of the log
+// Null unless there is a log.
+inline state::EventLog* event_log = nullptr;
+inline std::uint64_t log_start_tick = 0;
 
 // A failure costs one line.
 void open_event_log(const std::string& folder, const std::string& stem);
@@ -66,9 +68,9 @@ class LogWriter {
 
   void from_thread(ThreadState& thread) {
     if (likely(place.thread == &thread)) return;
-    if (thread.log_number < 0) thread.log_number = place.threads++;
+    if (thread.log_number.own() == 0) thread.log_number = ++place.threads;
     place.thread = &thread;
-    put<LogEntry::thread>(thread.log_number);
+    put<LogEntry::thread>(thread.log_number.own() - 1);
   }
 
   static std::uint64_t ticks_until(std::uint64_t tick) {
@@ -97,7 +99,6 @@ class LogWriter {
 
  private:
   friend void open_event_log(const std::string& folder, const std::string& stem);
-  friend void save_event_log();
   friend void flush_event_log();
 
   // `mutex` guards it.

@@ -67,8 +67,8 @@ bool examine_exit(bool by_session) {
   const runtime::ErrnoAndCancelGuard guard;
   const Unwound stack = whole_stack();
   const auto callers = callers_of_exit(stack.frames);
-  const auto is_of_mpi = [](const state::Frame& frame) { return owner(frame) == Owner::mpi; };
-  if (stack.in_signal_handler || (!callers.empty() && is_of_mpi(callers[0]))) return false;
+  const auto is_in_mpi = [](const state::Frame& frame) { return owner(frame) == Owner::mpi; };
+  if (stack.in_signal_handler || (!callers.empty() && is_in_mpi(callers[0]))) return false;
   drop_displaced_requests();
   if (is_fortran_error(callers)) {
     publish(event::Crashed{.cause = "a Fortran runtime error",
@@ -78,7 +78,7 @@ bool examine_exit(bool by_session) {
   }
   if (header->crash[0] != '\0') return true;
   publish(event::ExitedEarly{callers, by_session});
-  return std::ranges::none_of(callers, is_of_mpi);  // An error handler may tell of another's death.
+  return std::ranges::none_of(callers, is_in_mpi);  // An error handler may tell of another's death.
 }
 
 }  // namespace mpireq::track

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "interpose/runtime/image.hpp"
+#include "interpose/runtime/mpi_libraries.hpp"
 #include "interpose/track/intern_table.hpp"
 #include "report/format/state_layout.hpp"
 
@@ -55,6 +56,17 @@ class ModuleCache {
 
 inline Owner owner(const state::Frame& frame) {
   return frame.module ? static_cast<const Module*>(frame.module)->owner : Owner::program;
+}
+
+inline bool is_in_file(const state::Frame& frame, const auto& name_prefixes) {
+  const std::string_view path = frame.module ? frame.module->path.data() : "";
+  return runtime::begins_with_any(path.substr(path.rfind('/') + 1), name_prefixes);
+}
+
+// Or of its transports, or of mpireq.
+inline bool is_of_mpi(const state::Frame& frame) {
+  return owner(frame) == Owner::mpi || owner(frame) == Owner::tool ||
+         is_in_file(frame, runtime::transport_files);
 }
 
 }  // namespace mpireq::track

@@ -15,12 +15,6 @@ constexpr std::string_view openmp_files[] = {"libgomp.",  "libgomp-",  "libomp."
                                              "libiomp5.", "libiomp5-", "libnvomp."};
 constexpr std::string_view libc_files[] = {"libc.so", "libc-2.", "libpthread.", "libpthread-"};
 
-bool is_in_file(const state::Frame& frame, const auto& prefixes) {
-  if (!frame.module) return false;
-  const std::string_view path = frame.module->path.data();
-  return runtime::begins_with_any(path.substr(path.rfind('/') + 1), prefixes);
-}
-
 // A loop that waits for another thread tells the processor so.
 bool is_in_spin_loop(std::uintptr_t instruction) {
 #if defined(__x86_64__)

@@ -34,6 +34,7 @@ std::uint64_t elapsed_ns() { return runtime::nanoseconds(CLOCK_MONOTONIC) - star
 void open_rank(const Identity& identity) {
   const runtime::Options& options = runtime::options();
   start_ns = runtime::nanoseconds(CLOCK_MONOTONIC);
+  run_start_tick = runtime::ticks();
   const std::uint64_t start_unix_ns = runtime::nanoseconds(CLOCK_REALTIME);
   create_live_state(format::live_state_path(runtime::job_name(), identity.rank, start_unix_ns));
   const std::string host = runtime::host_name();

@@ -24,6 +24,8 @@ inline bool checking = false;
 // --trace. Under --check alone, the event log has only the times that the profile takes anyway.
 inline bool tracing = false;
 
+inline std::uint64_t run_start_tick = 0;
+
 // Creates the state and its files.
 void open_rank(const Identity& identity);
 

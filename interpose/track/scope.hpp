@@ -94,6 +94,8 @@ class Scope {
     ticks = routine.is(state::trait::blocks) ? own : stats.take_sample(own, ended);
     profile.timed_calls += 1;
     profile.ticks += ticks;
+    if (routine.is(state::trait::blocks)) count_work();
+    thread.mpi_ticks += counted() != 0 ? ticks : 0;
   }
 
   void found_nothing() {
@@ -122,6 +124,20 @@ class Scope {
 
  private:
   std::int64_t counted() const { return usual ? 1 : stats.counted; }
+
+  // Calls that cannot block are mostly not timed, and so end no stretch of work.
+  void count_work() {
+    if (counted() == 0) return;
+    const std::uint64_t outside = began - thread.mpi_ticks;
+    const std::uint64_t work = runtime::span(std::exchange(thread.work_began, outside), outside);
+    profile.work_ticks += work;
+    const state::Site* last = std::exchange(thread.last_blocking, stats.site);
+    if (likely(last == profile.follows)) return;
+    profile.outvoted_ticks += 2 * work;
+    if (profile.outvoted_ticks <= profile.work_ticks) return;
+    profile.outvoted_ticks = 2 * profile.work_ticks - profile.outvoted_ticks;
+    profile.follows = last;
+  }
 
   std::uintptr_t frame_;
   std::size_t awaited_count_ = 0;

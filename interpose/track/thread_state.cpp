@@ -72,6 +72,9 @@ ThreadState& attach_thread() {
   this_thread_state = &claim_thread_state();
   pthread_setspecific(key, this_thread_state);
   this_thread_state->stacks.attach();
+  this_thread_state->last_blocking = nullptr;
+  this_thread_state->work_began =
+      (gettid() == header->pid ? run_start_tick : runtime::ticks()) - this_thread_state->mpi_ticks;
   return *this_thread_state;
 }
 

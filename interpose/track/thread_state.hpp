@@ -86,13 +86,17 @@ class Watchpoints;
 struct ThreadState : state::Thread {
   Call* first_call = nullptr;
   Relaxed<std::int64_t> balance;  // requests created here, less requests ended here
+  std::uint64_t mpi_ticks = 0;
+  // The last call that could block, and the clock less `mpi_ticks` at that time.
+  const state::Site* last_blocking = nullptr;
+  std::uint64_t work_began = 0;
   RequestPool pool;
   // The last request whose lifetime is being sampled, and the call that made it.
   const Request* sampled = nullptr;
   std::uint64_t sampled_call = 0;
   IdleStreak idle;
-  PollStreak polls;  // for the event log
-  int log_number = -1;
+  PollStreak polls;         // for the event log
+  Relaxed<int> log_number;  // from 1, once it has an entry in the log
   Watchpoints* watchpoints = nullptr;
   ThreadState* next = nullptr;
   StackMemory stacks;

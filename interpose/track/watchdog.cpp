@@ -17,6 +17,7 @@
 #include "interpose/track/rank_files.hpp"
 #include "interpose/track/stack_sampling.hpp"
 #include "interpose/track/thread_state.hpp"
+#include "interpose/track/work_samples.hpp"
 
 namespace mpireq::track {
 namespace {
@@ -135,13 +136,14 @@ void watch() {
   std::unordered_map<const ThreadState*, Observation> observations;
   std::uint64_t before_ns = update_times();
   StackSampling stacks(threads_of_mpi);
+  WorkSamples work_samples;
   for (CopySchedule copies;;) {
+    work_samples.step();
     const std::uint64_t due = runtime::nanoseconds(CLOCK_MONOTONIC) + period_ns;
     const timespec deadline{static_cast<time_t>(due / second_ns),
                             static_cast<long>(due % second_ns)};
     sem_clockwait(&wake, CLOCK_MONOTONIC, &deadline);
-    if (!watching) return;
-
+    if (!watching) return work_samples.step();
     const std::uint64_t now_ns = update_times();
     const std::uint64_t step_ns =
         std::min(now_ns - std::exchange(before_ns, now_ns), 3 * period_ns);

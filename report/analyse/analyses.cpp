@@ -21,7 +21,8 @@ RegisteredCheck::RegisteredCheck(format::Check check, void (*function)(Job& job)
 void analyse(Run& run) {
   for (Job& job : run.jobs) {
     for (const auto& [check, function] : registered_checks()) function(job);
-    for (const auto analysis : {replay_events, list_pending, advise, explain_gaps}) analysis(job);
+    for (const auto analysis : {replay_events, find_efficiency, list_pending, advise, explain_gaps})
+      analysis(job);
     job.finding_index.clear();
     std::stable_sort(
         job.findings.begin(), job.findings.end(), [](const Finding& left, const Finding& right) {

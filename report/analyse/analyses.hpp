@@ -15,9 +15,10 @@ struct RegisteredCheck {
 };
 
 // After the checks.
-void replay_events(Job& job);  // for the consumers of replay/events.hpp, if the ranks kept logs
-void list_pending(Job& job);   // fills Job::pending: active requests first, then the largest counts
-void advise(Job& job);         // fills Job::advice, the most time at stake first
-void explain_gaps(Job& job);   // adds a note for each reason why sites lack a line or its text
+void replay_events(Job& job);    // for the consumers of replay/events.hpp, if the ranks kept logs
+void find_efficiency(Job& job);  // fills what Job::slowness has at every level
+void list_pending(Job& job);  // fills Job::pending: active requests first, then the largest counts
+void advise(Job& job);        // fills Job::advice, the most time at stake first
+void explain_gaps(Job& job);  // adds a note for each reason why sites lack a line or its text
 
 }  // namespace mpireq::analyse

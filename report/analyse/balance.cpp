@@ -38,11 +38,36 @@ std::uint64_t scale(std::uint64_t value, double factor) {
   return static_cast<std::uint64_t>(std::min(static_cast<double>(value) * factor, 1e19));
 }
 
-}  // namespace
+// Of the average one of `late`, over the average other rank.
+double extra_work(const Site& site, const RankList& late, std::size_t ranks) {
+  std::uint64_t theirs = 0;
+  for (const RankShare& share : site.figures.by_rank) {
+    if (std::ranges::binary_search(late, share.rank)) theirs += share.work_ns;
+  }
+  return ratio(theirs, late.size()) - ratio(site.figures.work_ns - theirs, ranks - late.size());
+}
 
-std::optional<Lateness> find_lateness(const Job& job) {
+// Only a stretch that all ranks have, and at whose end the others do wait.
+std::optional<Lateness> lateness_in_a_stretch(const Job& job, std::size_t ranks) {
+  std::optional<Lateness> worst;
+  const double least =
+      std::max(ratio(job.profiled_ns, ranks) * least_lag_share, double{least_lag_ns});
+  for (const Stretch& stretch : job.slowness.stretches) {
+    const Site& site = job.sites[stretch.to];
+    if (site.figures.by_rank.size() < ranks || stretch.slowest_seconds * 1e9 < least) continue;
+    const double extra = extra_work(site, {stretch.slowest_rank}, ranks);
+    const RankShare& own =
+        *std::ranges::find(site.figures.by_rank, stretch.slowest_rank, &RankShare::rank);
+    const std::uint64_t others_ns = (site.figures.time_ns - own.time_ns) / (ranks - 1);
+    if (extra < least || others_ns < own.time_ns + scale(1, extra / 2)) continue;
+    if (worst && worst->extra_work_ns >= scale(1, extra)) continue;
+    worst = {{own.rank}, own.time_ns, others_ns, stretch.to, stretch.to, scale(1, extra), false};
+  }
+  return worst;
+}
+
+std::optional<Lateness> lateness_in_total(const Job& job) {
   auto ranks = job.selected_ranks();
-  if (ranks.size() < 2) return std::nullopt;
   std::stable_sort(ranks.begin(), ranks.end(), [](const Rank* left, const Rank* right) {
     return left->report.mpi_ns < right->report.mpi_ns;
   });
@@ -62,7 +87,22 @@ std::optional<Lateness> find_lateness(const Job& job) {
   }
   if (lateness.ranks.empty()) return std::nullopt;
   lateness.site = where_others_wait(job, lateness.ranks, ranks.size());
+  for (const Stretch& stretch : job.slowness.stretches) {
+    const double extra = extra_work(job.sites[stretch.to], lateness.ranks, ranks.size());
+    if (extra <= static_cast<double>(lateness.extra_work_ns)) continue;
+    lateness.work_site = stretch.to;
+    lateness.extra_work_ns = scale(1, extra);
+  }
   return lateness;
+}
+
+}  // namespace
+
+std::optional<Lateness> find_lateness(const Job& job) {
+  const std::size_t ranks = job.selected_ranks().size();
+  if (ranks < 2) return std::nullopt;
+  auto lateness = lateness_in_total(job);
+  return lateness ? lateness : lateness_in_a_stretch(job, ranks);
 }
 
 Overlap estimate_overlap(const Job& job) {

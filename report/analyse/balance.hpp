@@ -14,6 +14,10 @@ struct Lateness {
   std::uint64_t mpi_ns = 0;         // of the latest of them
   std::uint64_t others_mpi_ns = 0;  // the median of the other ranks
   std::optional<SiteId> site;       // where the others lose the most
+  // The call before which they have the most work over the others, and how much that is.
+  std::optional<SiteId> work_site;
+  std::uint64_t extra_work_ns = 0;
+  bool is_in_total = true;  // or only in that stretch, while other ranks are late in others
 };
 
 // Nothing if no rank stands out.

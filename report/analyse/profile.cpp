@@ -21,6 +21,7 @@ void Figures::add(std::int64_t rank, const format::Site& site) {
   share->calls += site.calls;
   share->time_ns += site.time_ns;
   share->bytes += site.bytes;
+  share->work_ns += site.work_ns;
 }
 
 std::map<std::uint64_t, std::uint64_t> Figures::histogram() const {
@@ -40,6 +41,10 @@ const RankShare& Figures::slowest() const {
 }
 
 void Site::add(const Rank& rank, const format::Site& site) {
+  if (site.work_ns > most_work_ns) {
+    most_work_ns = site.work_ns;
+    follows = site.follows ? std::optional(rank.sites[*site.follows]) : std::nullopt;
+  }
   figures.add(rank.number(), site);
   if (site.requests) format::add_up(requests ? *requests : requests.emplace(), *site.requests);
   if (!site.last) return;

@@ -19,6 +19,7 @@ struct RankShare {
   MPIREQ_FIELD(std::uint64_t, calls) = 0;
   MPIREQ_FIELD(std::uint64_t, time_ns) = 0;
   MPIREQ_FIELD(std::uint64_t, bytes) = 0;
+  MPIREQ_FIELD(std::uint64_t, work_ns) = 0;
 };
 
 // Over the selected ranks.
@@ -44,6 +45,9 @@ struct Site {
   Figures figures;                               // empty if no selected rank has the site
   std::optional<format::SiteRequests> requests;  // sums, but peak_live is the most on one rank
   std::optional<Arguments> arguments;            // what the ranks' latest calls have in common
+  // The call at which the work before this one begins, on the rank that has the most of it.
+  std::optional<SiteId> follows;
+  std::uint64_t most_work_ns = 0;
 
   void add(const Rank& rank, const format::Site& site);
 };

@@ -28,6 +28,13 @@ struct CurrentStack {
   std::string motion;  // "moving", "blocked", "parked" or "crashed"
 };
 
+// What is added to the times of a rank's event log, to make them agree with the other ranks'.
+struct ClockCorrection {
+  double offset_ns = 0, slope = 0;
+
+  double at(double ns) const { return offset_ns + slope * ns; }
+};
+
 struct Rank {
   // Less its modules, frames, sites, stacks, findings, notes and communicators, which the job
   // holds. Its site indexes go through `sites` below, and its communicator indexes through
@@ -37,6 +44,7 @@ struct Rank {
   std::vector<Membership> communicators;
   std::vector<CurrentStack> stacks;  // the main thread first
   History history;
+  ClockCorrection clock_correction;
   // By --rank. The others count only for the analyses that must see every rank.
   bool selected = true;
   bool checked_at_end = false;  // for leaks: it finalized, or exited of its own accord

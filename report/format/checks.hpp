@@ -115,7 +115,7 @@ constexpr std::string_view name(Severity severity) {
 
 // Stands for the routine in the site of a crash outside MPI, which is no call.
 inline constexpr const char* crash_site = "crash";
-// The same for a load or a store of the program's.
+// The same for a load or a store of the program's, and for where a sample found it.
 inline constexpr const char* access_site = "access";
 constexpr bool is_call(std::string_view routine) {
   return !routine.empty() && routine != crash_site && routine != access_site;

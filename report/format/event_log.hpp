@@ -24,7 +24,7 @@ inline constexpr std::int64_t event_log_layout = 1;
   ROW(send, 5)             /* communicator, peer, tag, bytes, signature */                         \
   ROW(receive, 5)          /* the same; also of a probe */                                         \
   ROW(matched_receive, 3)  /* message, bytes, signature */                                         \
-  ROW(collective, 3)       /* communicator, number in its order, root */                           \
+  ROW(collective, 3)       /* communicator, its number there, root; -2 if empty */                           \
   ROW(status, 3)           /* source, tag, whether the program ignored it */                       \
   ROW(message, 1)          /* that a matched probe returned */                                     \
   ROW(request, 1)          /* that the call made */                                                \

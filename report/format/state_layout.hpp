@@ -54,6 +54,8 @@ inline constexpr std::array record_sizes{
     MPIREQ_RELEASED(Reach, checksum, 72, 72),
     MPIREQ_RELEASED(EventLog, is_timed, 176, 176),
     MPIREQ_RELEASED(EventBytes, bytes, 4096, 4096),
+    MPIREQ_RELEASED(Sample, thread, 24, 24),
+    MPIREQ_RELEASED(Region, mpi_ticks, 152, 152),
 };
 #undef MPIREQ_RELEASED
 

@@ -28,6 +28,10 @@ void StateReader::read_events() {
     events.sites.push_back(numbered[number]);
   }
 
+  view_.each<state::Sample>([&](const auto*, const state::Sample& record) {
+    if (site(record.site)) events.samples.push_back(read<Sample>(record));
+  });
+
   if (is_running || view_.is_copy()) return;
   std::string tail;
   for (std::uint64_t index = 0, left = log->end - log->written; left > 0; ++index) {

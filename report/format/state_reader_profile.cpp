@@ -28,6 +28,7 @@ void StateReader::read_profile() {
       if (count != 0) figures.sizes[std::to_string((std::uint64_t{1} << width) / 2)] = count;
     }
     Site& site = report_.sites[known->index];
+    if (figures.work_ns > site.work_ns) convert(record.profile.follows, site.follows);
     site.add(figures);
     if (known->record.nested == 0) {
       report_.mpi_ns += figures.time_ns;
@@ -42,6 +43,10 @@ void StateReader::read_profile() {
     site.requests->peak_live += record.peak_live;
     add_up(report_.requests, read<RequestTotals>(record));
     if (record.created > 0) report_.requests.by_kind[site.kind] += record.created;
+  });
+
+  view_.each<state::Region>([&](const auto*, const state::Region& record) {
+    if (record.calls > 0) report_.regions.push_back(read<Region>(record));
   });
 
   std::map<std::int64_t, Peer> peers;

@@ -46,7 +46,7 @@ void write_answers(JobData& data) {
     answer("wrong", render::is_anything_wrong(data.job));
     answer("time", render::how_much_mpi_time(data.job));
     answer("late", render::which_rank_is_late(data.job));
-    answer("overlap", render::does_it_overlap(data.job));
+    answer("overlap", render::how_efficient(data.job));
   });
 }
 

@@ -7,6 +7,8 @@
 
 #include "report/analyse/balance.hpp"
 #include "report/analyse/words.hpp"
+#include "report/render/text_stack.hpp"
+#include "report/symbolize/frames.hpp"
 #include "report/symbolize/names.hpp"
 
 namespace mpireq::render {
@@ -49,6 +51,7 @@ std::string setting_of(const Job& job) {
   std::string text;
   if (!first.mpi.empty()) text += fmt::format(", {}", first.mpi);
   if (first.check_mode) text += ", with --check";
+  if (job.slowness.is_traced) text += ", with --trace";
   analyse::RankList shown;
   for (const auto* rank : job.selected_ranks()) shown.push_back(rank->number());
   if (shown.size() < job.ranks.size()) {
@@ -111,17 +114,82 @@ Answer how_much_mpi_time(const Job& job) {
 Answer which_rank_is_late(const Job& job) {
   if (job.selected_ranks().size() < 2) return {"none to compare"};
   const auto late = analyse::find_lateness(job);
-  if (!late) return {"none stands out"};
-  return {name_ranks(late->ranks), fmt::format("the others spend {} longer in MPI",
-                                               duration(late->others_mpi_ns - late->mpi_ns))};
+  if (!late) {
+    if (job.slowness.is_traced || job.elapsed_ns < 100'000'000 ||
+        ratio(job.mpi_ns, job.profiled_ns) < 0.1) {
+      return {"none stands out"};
+    }
+    return {"none over the whole run",
+            "--trace shows whether the ranks take turns, or data is slow to move", "; "};
+  }
+  const bool is_one = late->ranks.size() == 1;
+  std::string detail = fmt::format("the others spend {} longer in MPI{}",
+                                   duration(late->others_mpi_ns - late->mpi_ns),
+                                   late->is_in_total ? "" : " after it");
+  if (late->work_site) {
+    detail += fmt::format("; {} {} longer {}", is_one ? "it works" : "they work",
+                          duration(late->extra_work_ns),
+                          name_stretch(job, job.sites[*late->work_site].follows, *late->work_site));
+  }
+  return {name_ranks(late->ranks), detail};
 }
 
-Answer does_it_overlap(const Job& job) {
-  if (job.requests.created == 0) return {"none", "no request was created"};
-  const auto overlap = analyse::estimate_overlap(job);
-  if (overlap.lifetime_ns == 0) return {"unknown", "no completion was timed"};
-  return {"at most " + percent(ratio(overlap.work_ns, overlap.lifetime_ns)),
-          "of the time that requests were in flight went to work outside MPI", " "};
+Answer how_efficient(const Job& job) {
+  const auto& [parallel, load_balance, communication] = job.slowness.efficiency;
+  return {percent(parallel), fmt::format("load balance {} times communication {}",
+                                         percent(load_balance), percent(communication))};
+}
+
+std::string name_stretch(const Job& job, std::optional<analyse::SiteId> from, analyse::SiteId to) {
+  const auto place = [&](analyse::SiteId id) {
+    const analyse::Site& site = job.sites[id];
+    return site.stack.empty() ? site.routine
+                              : place_of(*site.stack[symbolize::user_frame(site.stack)]);
+  };
+  if (!from) return "before the call at " + place(to);
+  return fmt::format("between the calls at {} and {}", place(*from), place(to));
+}
+
+std::string name_cause(const Job& job, const analyse::Cause& cause) {
+  const std::string ranks = name_ranks(cause.ranks);
+  if (cause.in_call)
+    return fmt::format("{}, busy in {}", ranks, name_site(job.sites[cause.to], page_width));
+  const symbolize::Stack& hot = cause.hot_stack;
+  return fmt::format(
+      "{}, {}{}", ranks,
+      hot.empty()
+          ? ""
+          : fmt::format("in {}, ", name_frame(*hot[symbolize::user_frame(hot)], page_width)),
+      name_stretch(job, cause.from, cause.to));
+}
+
+Answer why_do_ranks_wait(const Job& job) {
+  constexpr double least_blamed = 0.05;  // of the run
+  const analyse::Slowness& slowness = job.slowness;
+  const auto share = [&](double seconds) {
+    return seconds / std::max(slowness.traced_seconds, 1e-9);
+  };
+  double waiting = 0;
+  double transfer = 0;
+  for (const analyse::Waiting& each : slowness.waits)
+    (each.cause == "transfer" ? transfer : waiting) += each.seconds;
+  Answer answer{percent(share(waiting)) + " of the run is waiting.",
+                "No one stretch of work is to blame.", " "};
+  if (!slowness.causes.empty() && share(slowness.causes[0].seconds) >= least_blamed) {
+    const analyse::Cause& cause = slowness.causes[0];
+    const double saved_ns = cause.seconds * 1e9 / static_cast<double>(job.selected_ranks().size());
+    answer.detail = fmt::format(
+        "{} is caused by {}. With that work spread evenly, the job would take up to {} less.",
+        percent(share(cause.seconds)), name_cause(job, cause),
+        duration(static_cast<std::uint64_t>(std::min(saved_ns, 1e19))));
+  }
+  if (share(transfer) >= least_blamed) {
+    const auto most = std::ranges::find(slowness.waits, "transfer", &analyse::Waiting::cause);
+    answer.detail +=
+        fmt::format(" Another {} is transfer, the most of it in {}.", percent(share(transfer)),
+                    name_site(job.sites[most->site], page_width));
+  }
+  return answer;
 }
 
 }  // namespace mpireq::render

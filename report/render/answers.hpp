@@ -1,4 +1,4 @@
-// The four answers that the text and the HTML begin with.
+// The answers that the text and the HTML begin with.
 #pragma once
 
 #include <cstddef>
@@ -34,6 +34,13 @@ std::string_view failure_of(const analyse::Job& job);
 Answer is_anything_wrong(const analyse::Job& job);
 Answer how_much_mpi_time(const analyse::Job& job);
 Answer which_rank_is_late(const analyse::Job& job);
-Answer does_it_overlap(const analyse::Job& job);
+Answer how_efficient(const analyse::Job& job);
+Answer why_do_ranks_wait(const analyse::Job& job);  // of a traced job
+
+// "between the calls at step.c:40 and step.c:52".
+std::string name_stretch(const analyse::Job& job, std::optional<analyse::SiteId> from,
+                         analyse::SiteId to);
+// "rank 3, in refine at mesh.c:210, between the calls at step.c:40 and step.c:52".
+std::string name_cause(const analyse::Job& job, const analyse::Cause& cause);
 
 }  // namespace mpireq::render

@@ -18,15 +18,20 @@ struct Settings {
   bool details = false;
   std::size_t top = 8;  // rows in each table of the text
   std::string command;  // shows this run again, when pasted into a shell
+  std::string folder;   // for a format that writes one, and not to the file
 };
 
 // Need not check its writes: the caller checks the file.
 using WriteFormat = void(const analyse::Run& run, const Settings& settings, std::FILE* file);
 WriteFormat write_text, write_json, write_csv, write_html;  // write_html is in html/
 
+WriteFormat write_perfetto, write_otf2;
+
 struct Format {
   std::string_view name;
   WriteFormat* write;
+  bool needs_trace = false;
+  bool is_folder = false;
 };
 
 // The first is the default.
@@ -36,6 +41,8 @@ inline std::span<const Format> formats() {
       Format{"json", write_json},
       Format{"csv", write_csv},
       Format{"html", write_html},
+      Format{.name = "perfetto", .write = write_perfetto, .needs_trace = true},
+      Format{.name = "otf2", .write = write_otf2, .needs_trace = true, .is_folder = true},
   };
   return table;
 }

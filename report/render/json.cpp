@@ -1,4 +1,5 @@
 // The merged JSON. docs/viewer.md and docs/hangs.md have its schema.
+#include <algorithm>
 #include <functional>
 
 #include "report/analyse/balance.hpp"
@@ -58,6 +59,7 @@ void job_object(Writer& out, const Job& job) {
   out.fields<format::Totals>(job);
   out("overlap", analyse::estimate_overlap(job));
   out("event_log", job.event_log);
+  out("efficiency", job.slowness.efficiency);
   out.key("standing").object([&] { hang_object(out, job); });
 }
 
@@ -99,6 +101,29 @@ void site_object(Writer& out, const Job& job, const analyse::Site* site) {
   out.fields(site->figures);
 }
 
+void write_ends(Writer& out, const Job& job, std::optional<analyse::SiteId> from,
+                analyse::SiteId to) {
+  write_frames(out, "from", site_or_none(job, from));
+  write_frames(out, "to", job.sites[to]);
+}
+
+void stretch_object(Writer& out, const Job& job, const analyse::Stretch& stretch) {
+  out.fields(stretch);
+  write_ends(out, job, stretch.from, stretch.to);
+}
+
+void cause_object(Writer& out, const Job& job, const analyse::Cause& cause) {
+  out.fields(cause);
+  write_ends(out, job, cause.from, cause.to);
+  write_frames(out, "hot_stack", {.stack = cause.hot_stack});
+}
+
+void wait_object(Writer& out, const Job& job, const analyse::Waiting& waiting) {
+  fields_and_call(out, job, waiting);
+  out.key("posted").object([&] { write_call(out, job, waiting.posted); });
+  out.objects("caused_by", waiting.caused_by, [&](auto& cause) { cause_object(out, job, cause); });
+}
+
 }  // namespace
 
 void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE* file) {
@@ -123,6 +148,17 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     list("findings", &Job::findings, finding_object);
     list("pending", &Job::pending, pending_object);
     list("advice", &Job::advice, fields_and_call<analyse::Advice>);
+    const auto of_slowness = [](auto member) {
+      return [member](const Job& job) -> const auto& { return job.slowness.*member; };
+    };
+    const auto longest = std::ranges::max_element(run.jobs, {}, &Job::profiled_ns);
+    out("efficiency",
+        longest == run.jobs.end() ? analyse::Efficiency() : longest->slowness.efficiency);
+    list("regions", of_slowness(&analyse::Slowness::regions),
+         [](Writer& to, const Job&, auto& region) { to.fields(region); });
+    list("stretches", of_slowness(&analyse::Slowness::stretches), stretch_object);
+    list("waits", of_slowness(&analyse::Slowness::waits), wait_object);
+    list("causes", of_slowness(&analyse::Slowness::causes), cause_object);
     list("routines", &Job::routines, routine_object);
     list("sites", &Job::sites_by_time, site_object);
     list("notes", &Job::notes, [](Writer& to, const Job&, auto& note) { to.fields(note); });

@@ -1,4 +1,4 @@
-// The first lines: is anything wrong, where does the time go, who is late, what overlaps.
+// The first lines: is anything wrong, where does the time go, who is late, and why.
 #include <fmt/core.h>
 
 #include "report/analyse/words.hpp"
@@ -31,6 +31,7 @@ void write_costliest(Page& page, const analyse::Job& job) {
 void write_answers(Page& page, const analyse::Job& job, const Settings& /*settings*/) {
   page.gap();
   page.hanging("mpireq: ", Style::bold, title_of(job) + setting_of(job));
+  if (job.slowness.is_traced) write_answer(page, "Waiting", why_do_ranks_wait(job));
   write_answer(page, "Checks", is_anything_wrong(job));
   if (!job.hang.cause.empty())
     write_answer(page, "Cause", {.headline = job.hang.cause, .style = Style::warning});
@@ -38,7 +39,7 @@ void write_answers(Page& page, const analyse::Job& job, const Settings& /*settin
     write_answer(page, "MPI time", how_much_mpi_time(job));
     write_costliest(page, job);
     if (ranks > 1) write_answer(page, "Late rank", which_rank_is_late(job));
-    write_answer(page, "Overlap", does_it_overlap(job));
+    write_answer(page, "Efficiency", how_efficient(job));
   }
   page.gap();
 }

@@ -23,6 +23,11 @@ Section write_pending;
 Section write_advice;
 Section write_notes;
 
+// text_slowness.cpp
+Section write_waits;
+Section write_regions;
+Section write_stretches;
+
 // text_profile.cpp
 Section write_sites;
 Section write_routines;

@@ -38,6 +38,17 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
 }
 
 void show(const analyse::Run& run, const Options& options) {
+  const render::Format& format = *options.renderer;
+  if (format.needs_trace &&
+      std::ranges::none_of(run.jobs, [](auto& job) { return job.slowness.is_traced; })) {
+    throw std::runtime_error(fmt::format(
+        "--format {} needs a run that was made with --trace, and has ended", format.name));
+  }
+  if (format.is_folder) {
+    if (options.output.empty())
+      throw std::runtime_error(fmt::format("--format {} needs --output FOLDER", format.name));
+    return format.write(run, {.folder = options.output}, nullptr);
+  }
   if (options.output.empty()) return write(run, options, stdout, "to standard output");
   const std::string_view name = symbolize::base_name(options.output);
   if (load::is_rank_file(name) && symbolize::regular_file(options.output)) {

@@ -64,6 +64,7 @@ void view(std::span<const std::uint8_t> input, format::RankReport report,
 
   static std::FILE* const nowhere = std::fopen("/dev/null", "w");
   for (std::size_t index = 0; index < formats.size(); ++index) {
+    if (formats[index].is_folder) continue;
     if (replaying || index == turn) formats[index].write(run, {.details = true}, nowhere);
   }
   render::write_suppressions(run, nowhere);

@@ -36,11 +36,6 @@ bool may_set_watchpoints() {
   return !watchpoints_refused;
 }
 
-bool is_in_file(const state::Frame& frame, const auto& names) {
-  const std::string_view path = frame.module ? frame.module->path.data() : "";
-  return runtime::begins_with_any(path.substr(path.rfind('/') + 1), names);
-}
-
 }  // namespace
 
 void Watchpoints::consider(ThreadState& thread, Use& use) {
@@ -109,14 +104,10 @@ const state::Site* Watchpoints::site_of_hit(const Slot& slot, const ThreadSnapsh
   ModuleCache modules;
   Unwound stack = unwind_from(hit.registers, {hit.stack_pointer(), hit.stack},
                               runtime::options().stack_depth, modules);
-  const auto is_of_mpi = [](const state::Frame& frame) {
-    return owner(frame) == Owner::mpi || is_in_file(frame, runtime::transport_files);
-  };
   const auto is_of_libc = [](const state::Frame& frame) {
     return is_in_file(frame, std::array{"libc.", "libc-", "ld-linux"});
   };
-  if (owner(modules.frame(hit.instruction())) == Owner::tool ||
-      std::ranges::any_of(stack.frames, is_of_mpi) ||
+  if (is_of_mpi(modules.frame(hit.instruction())) || std::ranges::any_of(stack.frames, is_of_mpi) ||
       std::ranges::all_of(stack.frames, is_of_libc)) {
     return nullptr;
   }

@@ -39,11 +39,10 @@ class ReceivedSizes : public replay::Consumer {
 };
 
 const replay::RegisteredConsumer received_sizes("buffer-size"_check,
-                                                [](auto& setting) -> replay::Made {
-                                                  if (!setting.job.has_finding("buffer-size"_check))
+                                                [](Job& job, auto& /*setting*/) -> replay::Made {
+                                                  if (!job.has_finding("buffer-size"_check))
                                                     return nullptr;
-                                                  return std::make_unique<ReceivedSizes>(
-                                                      setting.job);
+                                                  return std::make_unique<ReceivedSizes>(job);
                                                 });
 
 }  // namespace

@@ -21,8 +21,8 @@ bool would_accept(const replay::Message& taker, const replay::Message& other) {
 
 class MessageRaces : public replay::Consumer {
  public:
-  explicit MessageRaces(const replay::Setting& setting)
-      : setting_(setting), mailboxes_(setting.surveys.size()) {}
+  MessageRaces(Job& job, const replay::Setting& setting)
+      : job_(job), setting_(setting), mailboxes_(setting.surveys.size()) {}
 
   void posted(const MessagePointer& message, bool is_send) override {
     if (!is_watched(*message)) return;
@@ -188,9 +188,10 @@ class MessageRaces : public replay::Consumer {
                     {"alternative", other.send.site, {other.source}}}};
     if (other.receive.site != taken.receive.site)
       finding.related.push_back({"later", other.receive.site});
-    setting_.job.add_finding(std::move(finding));
+    job_.add_finding(std::move(finding));
   }
 
+  Job& job_;
   const replay::Setting& setting_;
   std::vector<std::map<std::uint64_t, Mailbox>> mailboxes_;
   // Destination, communicator, source and position.
@@ -199,13 +200,13 @@ class MessageRaces : public replay::Consumer {
 };
 
 const replay::RegisteredConsumer message_races(
-    "message-race"_check, [](auto& setting) -> replay::Made {
+    "message-race"_check, [](Job& job, auto& setting) -> replay::Made {
       if (setting.components == 0 ||
           std::ranges::none_of(setting.surveys, &replay::Survey::has_any_source) ||
-          setting.job.has_finding("collective-mismatch"_check)) {
+          job.has_finding("collective-mismatch"_check)) {
         return nullptr;
       }
-      return std::make_unique<MessageRaces>(setting);
+      return std::make_unique<MessageRaces>(job, setting);
     });
 
 }  // namespace

@@ -12,8 +12,8 @@ using replay::Message;
 
 class MessageChecks : public replay::Consumer {
  public:
-  explicit MessageChecks(const replay::Setting& setting)
-      : setting_(setting), findings_(setting.job) {}
+  MessageChecks(Job& job, const replay::Setting& setting)
+      : job_(job), setting_(setting), findings_(job) {}
 
   void typed(const Message& message) override {
     const auto& [send, receive] = std::tie(message.send, message.receive);
@@ -53,11 +53,11 @@ class MessageChecks : public replay::Consumer {
     report();
     findings_.truncations.explain();
     std::erase_if(unlogged_, [&](auto number) {
-      const Rank* rank = setting_.job.find_rank(number);
+      const Rank* rank = job_.find_rank(number);
       return rank && !rank->finalized();
     });
     if (unlogged_.empty()) return;
-    setting_.job.notes.push_back(
+    job_.notes.push_back(
         {"messages to a rank that left no record of its receives are not checked", unlogged_});
   }
 
@@ -96,6 +96,7 @@ class MessageChecks : public replay::Consumer {
   using End = std::tuple<bool, SiteId, const format::Signature*, std::uint64_t>;
   using Alike = std::tuple<int, int, int, std::uint64_t, End, End>;
 
+  Job& job_;
   const replay::Setting& setting_;
   matching::MatchFindings findings_;
   std::map<Alike, std::size_t> places_;
@@ -105,8 +106,8 @@ class MessageChecks : public replay::Consumer {
 };
 
 const replay::RegisteredConsumer message_checks(
-    "type-mismatch"_check, [](auto& setting) -> replay::Made {
-      return setting.is_checked ? std::make_unique<MessageChecks>(setting) : nullptr;
+    "type-mismatch"_check, [](Job& job, auto& setting) -> replay::Made {
+      return setting.is_checked ? std::make_unique<MessageChecks>(job, setting) : nullptr;
     });
 
 }  // namespace

@@ -15,8 +15,8 @@ using Completion = std::shared_ptr<Moment>;
 
 class RmaRaces : public replay::Consumer {
  public:
-  explicit RmaRaces(const replay::Setting& setting)
-      : setting_(setting), races_(setting), ranks_(setting.surveys.size()) {}
+  RmaRaces(Job& job, const replay::Setting& setting)
+      : job_(job), setting_(setting), races_(setting), ranks_(setting.surveys.size()) {}
 
   void entry(const load::LogEntry& entry, const replay::Context& context) override {
     RankState& rank = ranks_[context.rank];
@@ -62,9 +62,9 @@ class RmaRaces : public replay::Consumer {
   }
 
   void finish() override {
-    races_.report();
+    races_.report(job_);
     if (!has_forgotten_) return;
-    setting_.job.notes.push_back(
+    job_.notes.push_back(
         {"rma-race did not compare all accesses: over a million parts of windows were in use"});
   }
 
@@ -246,6 +246,7 @@ class RmaRaces : public replay::Consumer {
     segments_ += shadow.size();
   }
 
+  Job& job_;
   const replay::Setting& setting_;
   Races races_;
   std::vector<RankState> ranks_;
@@ -253,15 +254,16 @@ class RmaRaces : public replay::Consumer {
   bool has_forgotten_ = false;
 };
 
-const replay::RegisteredConsumer rma_races("rma-race"_check, [](auto& setting) -> replay::Made {
-  // After either of those faults, epochs and windows are not what the program meant.
-  if (setting.components == 0 || setting.job.has_finding("collective-mismatch"_check) ||
-      setting.job.has_finding("rma-epoch"_check, format::Severity::error) ||
-      std::ranges::none_of(setting.surveys, &replay::Survey::has_remote_accesses)) {
-    return nullptr;
-  }
-  return std::make_unique<RmaRaces>(setting);
-});
+const replay::RegisteredConsumer rma_races(
+    "rma-race"_check, [](Job& job, auto& setting) -> replay::Made {
+      // After either of those faults, epochs and windows are not what the program meant.
+      if (setting.components == 0 || job.has_finding("collective-mismatch"_check) ||
+          job.has_finding("rma-epoch"_check, format::Severity::error) ||
+          std::ranges::none_of(setting.surveys, &replay::Survey::has_remote_accesses)) {
+        return nullptr;
+      }
+      return std::make_unique<RmaRaces>(job, setting);
+    });
 
 }  // namespace
 }  // namespace mpireq::analyse::one_sided

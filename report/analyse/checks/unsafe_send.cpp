@@ -12,7 +12,7 @@ namespace {
 
 class UnsafeSends : public replay::Consumer {
  public:
-  explicit UnsafeSends(const replay::Setting& setting) : setting_(setting), job_(setting.job) {}
+  UnsafeSends(Job& job, const replay::Setting& setting) : job_(job), setting_(setting) {}
 
   void found_cycle(std::span<const replay::Wait> cycle) override {
     if (!std::ranges::all_of(cycle, &replay::Wait::is_forced)) return;
@@ -100,17 +100,18 @@ class UnsafeSends : public replay::Consumer {
     return finding;
   }
 
-  const replay::Setting& setting_;
   Job& job_;
+  const replay::Setting& setting_;
   std::map<std::pair<SiteId, int>, std::vector<Step>> cycles_;  // the first that each call led
 };
 
-const replay::RegisteredConsumer unsafe_sends(
-    "unsafe-send"_check, [](auto& setting) -> replay::Made {
-      if (!setting.is_checked || setting.job.has_finding("collective-mismatch"_check))
-        return nullptr;
-      return std::make_unique<UnsafeSends>(setting);
-    });
+const replay::RegisteredConsumer unsafe_sends("unsafe-send"_check,
+                                              [](Job& job, auto& setting) -> replay::Made {
+                                                if (!setting.is_checked ||
+                                                    job.has_finding("collective-mismatch"_check))
+                                                  return nullptr;
+                                                return std::make_unique<UnsafeSends>(job, setting);
+                                              });
 
 }  // namespace
 }  // namespace mpireq::analyse

@@ -97,11 +97,11 @@ Finding Races::finding_of(const Race& race) const {
   return finding;
 }
 
-void Races::report() const {
-  for (const auto& [key, race] : certain_) setting_.job.add_finding(finding_of(race));
+void Races::report(Job& job) const {
+  for (const auto& [key, race] : certain_) job.add_finding(finding_of(race));
   // The release may be in a part of the run that no log has.
   if (!std::ranges::all_of(setting_.surveys, &replay::Survey::is_whole)) return;
-  for (const auto& [key, race] : open_) setting_.job.add_finding(finding_of(race));
+  for (const auto& [key, race] : open_) job.add_finding(finding_of(race));
 }
 
 }  // namespace mpireq::analyse::one_sided

@@ -22,7 +22,7 @@ class Races {
   void release(UnseenOrder::Means means, replay::VectorClock& clock);
   void acquire(UnseenOrder::Means means, replay::VectorClock& clock);
 
-  void report() const;
+  void report(Job& job) const;
 
  private:
   struct Race {

@@ -24,8 +24,8 @@ bool is_within_job(const Communicator& communicator, std::int64_t size) {
 }
 
 std::int64_t time_of(const Process& process, std::int64_t tick) {
-  const double ns = process.start_ns + process.ns_per_tick * static_cast<double>(tick);
-  return static_cast<std::int64_t>(std::clamp(ns, -1e17, 1e17));
+  const double ns = process.survey->time_of(static_cast<double>(tick));
+  return static_cast<std::int64_t>(std::clamp(ns, -1e17, 1e17)) + process.ahead_ns;
 }
 
 }  // namespace
@@ -53,8 +53,6 @@ Engine::Engine(const Setting& setting, std::vector<Consumer*> consumers)
     process.survey = &survey;
     if (!survey.rank) continue;
     process.reader.emplace(reader_of(setting.job, *survey.rank));
-    process.start_ns = survey.start_ns;
-    process.ns_per_tick = survey.ns_per_tick;
     process.threads.resize(std::max<std::int64_t>(survey.threads, 1));
     process.clock.counts = zeros;
     if (zeros && needs_component(survey, has_accesses)) process.clock.own = {components++, 1};
@@ -90,7 +88,17 @@ bool Engine::leave(Process& process) {
   }
   process.wait = {};
   process.satisfied = 0;
-  for (const Operation& operation : call.completed) learn_from(process, operation);
+  for (const Operation& operation : call.completed) {
+    learn_from(process, operation);
+    const Message* message = operation.message.get();
+    if (!setting_.keeps_causality || operation.role != Operation::Role::receive ||
+        !message->is_paired() || !message->is_certain || message->send.posted_ns < call.ended_ns) {
+      continue;
+    }
+    const std::int64_t arrival_ns = std::min<std::int64_t>(message->send.posted_ns + 1, 2e17);
+    process.ahead_ns += arrival_ns - std::exchange(call.ended_ns, arrival_ns);
+    process.ahead_ns = std::clamp<std::int64_t>(process.ahead_ns, 0, 1e17);
+  }
   for (Consumer* consumer : consumers_) consumer->left(call, process.clock);
   call.posted.clear();
   call.completed.clear();
@@ -108,6 +116,8 @@ void Engine::enter(Process& process, const load::LogEntry& entry) {
   call.site = process.survey->sites[entry[0]];
   call.position = process.reader->position();
   call.began_ns = process.now_ns = time_of(process, entry[1]);
+  call.depth = thread.depth - 1;
+  for (Consumer* consumer : consumers_) consumer->entered(call);
 }
 
 void Engine::take(Process& process, const load::LogEntry& entry) {
@@ -197,6 +207,7 @@ void Engine::take_request(Process& process, Call& call, const load::LogEntry& en
     Communicator made{static_cast<std::uint64_t>(entry[1]), std::exchange(process.ranks, {}),
                       entry[2], entry[3]};
     if (!is_within_job(made, setting_.job.size)) made = {};
+    for (Consumer* consumer : consumers_) consumer->defined(made);
     process.communicators[entry[0]] = std::make_shared<const Communicator>(std::move(made));
     process.recent_communicator = {};
   } else if (entry.type == Entry::forget) {

@@ -67,7 +67,7 @@ struct Process {
   const Survey* survey = nullptr;
   std::optional<load::LogReader> reader;
   std::unique_ptr<Outcomes> outcomes;
-  double start_ns = 0, ns_per_tick = 0;
+  std::int64_t ahead_ns = 0;  // by which its clock was put forward
   std::int64_t now_ns = 0;
 
   struct Thread {
@@ -143,7 +143,7 @@ class Engine {
                  std::uint64_t position);
   Operation post_message(Process& process, const Call& call, const Posting& posting,
                          std::uint64_t position);
-  Operation post_collective(Process& process, const Posting& posting);
+  Operation post_collective(Process& process, const Call& call, const Posting& posting);
   std::shared_ptr<Message> add_send(Channel& channel, Message&& send, bool is_doubtful);
   std::shared_ptr<Message> add_receive(Channel& channel, Message&& receive, bool is_doubtful);
   void pair(const std::shared_ptr<Message>& message, bool is_doubtful);

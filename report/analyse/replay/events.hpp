@@ -52,12 +52,17 @@ struct Message {
   bool is_paired() const { return send.is_posted && receive.is_posted; }
 };
 
+struct Entrant {
+  int rank = -1, thread = 0;
+  std::int64_t entered_ns = 0;
+};
+
 struct Collective {
   std::shared_ptr<const Communicator> communicator;
-  std::vector<int> entered;
+  std::vector<Entrant> entered;
   std::size_t size = 0;
-  JoinedClock clock;  // of those that have entered
-  int root = -1;      // once it has entered
+  JoinedClock clock;   // of those that have entered
+  Entrant last, root;  // the second once it has entered
   VectorClock root_clock;
 
   bool is_complete() const { return entered.size() >= size; }
@@ -75,9 +80,12 @@ struct Operation {
 
   Role role = Role::none;
   Needs needs = Needs::nobody;
-  bool is_released = false;  // the replay has gone on without its other end
+  bool is_released = false;   // the replay has gone on without its other end
+  bool synchronizes = false;  // it cannot end before all members have entered
   int root = -1;
   LoggedSite site{};
+  std::int64_t posted_ns = 0;
+  std::uint64_t position = 0;  // in its log
   std::shared_ptr<Message> message;
   std::shared_ptr<Collective> collective;
   std::uint64_t merges_at_entry = 0;  // into the rank's clock
@@ -87,6 +95,7 @@ struct Call {
   int rank = 0, thread = 0;
   LoggedSite site{};
   std::uint64_t position = 0;
+  std::size_t depth = 0;  // of calls around it
   std::int64_t began_ns = 0, ended_ns = 0;
   std::vector<Operation> posted;
   std::vector<Operation> completed;  // its own if it blocks, and those of requests
@@ -115,6 +124,8 @@ class Consumer {
  public:
   virtual ~Consumer() = default;
 
+  virtual void defined(const Communicator& /*communicator*/) {}
+  virtual void entered(const Call& /*call*/) {}
   // Before it is paired. The other end may be there already.
   virtual void posted(const std::shared_ptr<Message>& /*message*/, bool /*is_send*/) {}
   // A wildcard that is not known to have matched anything in particular.
@@ -133,19 +144,23 @@ class Consumer {
 
 // What a consumer is made with.
 struct Setting {
-  Job& job;
+  const Job& job;
   const std::vector<Survey>& surveys;
-  bool is_checked = false;     // every log was made under --check
-  std::size_t components = 0;  // of the vector clocks; 0 if they are not kept
+  bool keeps_causality = false;  // a rank's clock is put forward where a message would arrive early
+  bool is_checked = false;       // every log was made under --check
+  std::size_t components = 0;    // of the vector clocks; 0 if they are not kept
 };
 
 using Made = std::unique_ptr<Consumer>;
 
 // Each file of consumers defines one. Its function returns null if the job needs none.
 struct RegisteredConsumer {
-  using Make = Made (*)(const Setting& setting);
+  using Make = Made (*)(Job& job, const Setting& setting);
   // Consumers finish in the order of their checks' rows.
   RegisteredConsumer(format::Check check, Make make);
 };
+
+// For a job that has been analysed: replays it again, with its clocks aligned.
+void replay_in_time(const Job& job, const std::vector<Survey>& surveys, Consumer& consumer);
 
 }  // namespace mpireq::analyse::replay

@@ -15,6 +15,14 @@ Operation::Needs needs_of(format::Action action, int root, int rank) {
   return rank == root ? Needs::all : Needs::nobody;
 }
 
+// Unless it moves no data.
+bool synchronizes(const format::Routine& routine) {
+  using enum format::Action;
+  const bool needs_all = routine.action == barrier || routine.action == allreduce ||
+                         routine.action == allgather || routine.action == alltoall;
+  return needs_all && !routine.is(trait::has_arrays);
+}
+
 SendMode mode_of(const format::Routine& routine) {
   if (routine.is(trait::synchronous)) return SendMode::synchronous;
   const bool never_waits = routine.is(trait::buffered) || !routine.is(trait::tagged) ||
@@ -51,9 +59,11 @@ Channel& Engine::channel_at(Process& destination, const Key& key) {
 Operation Engine::post(Process& process, const Call& call, const Posting& posting,
                        std::uint64_t position) {
   Operation operation = posting.entry.type == format::Entry::collective
-                            ? post_collective(process, posting)
+                            ? post_collective(process, call, posting)
                             : post_message(process, call, posting, position);
   operation.site = posting.site;
+  operation.posted_ns = call.began_ns;
+  operation.position = position;
   return operation;
 }
 
@@ -198,7 +208,7 @@ std::shared_ptr<Message> Engine::add_receive(Channel& channel, Message&& receive
   return message;
 }
 
-Operation Engine::post_collective(Process& process, const Posting& posting) {
+Operation Engine::post_collective(Process& process, const Call& call, const Posting& posting) {
   const Communicator* communicator = posting.communicator->get();
   if (!communicator || communicator->id == 0 || posting.entry[1] <= 0) {
     process.lose_order();
@@ -214,16 +224,21 @@ Operation Engine::post_collective(Process& process, const Posting& posting) {
   const int root = communicator->remote_size == 0 ? communicator->world_rank(posting.entry[2]) : -1;
   Operation operation{.role = Operation::Role::collective,
                       .needs = needs_of(posting.site.routine->action, root, process.rank),
+                      .synchronizes = communicator->remote_size == 0 &&
+                                      posting.entry[2] == format::any &&
+                                      synchronizes(*posting.site.routine),
                       .root = root,
                       .collective = place->second,
                       .merges_at_entry = process.merges};
   Collective& collective = *operation.collective;
   const VectorClock clock = process.clock.share();
-  collective.entered.push_back(process.rank);
+  const Entrant entrant{process.rank, call.thread, call.began_ns};
+  collective.entered.push_back(entrant);
+  if (is_new || entrant.entered_ns > collective.last.entered_ns) collective.last = entrant;
   collective.clock.add(clock);
   if (collective.missing == process.rank) collective.missing = -1;
   if (root == process.rank) {
-    collective.root = root;
+    collective.root = entrant;
     collective.root_clock = clock;
   }
   if (collective.is_complete()) collectives_.erase(place);

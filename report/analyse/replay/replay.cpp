@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include "report/analyse/analyses.hpp"
+#include "report/analyse/replay/clock_alignment.hpp"
 #include "report/analyse/replay/engine.hpp"
+#include "report/analyse/waits/wait_analysis.hpp"
 #include "report/analyse/words.hpp"
 
 namespace mpireq::analyse {
@@ -75,13 +77,18 @@ RegisteredConsumer::RegisteredConsumer(format::Check check, Make make) {
   registered_consumers().emplace(check, make);
 }
 
+void replay_in_time(const Job& job, const std::vector<Survey>& surveys, Consumer& consumer) {
+  const Setting setting{job, surveys, true};
+  Engine(setting, {&consumer}).run();
+}
+
 }  // namespace replay
 
 void replay_events(Job& job) {
   using namespace replay;
   const auto has_log = [](const Rank& rank) { return rank.report.events && !rank.running(); };
   if (std::ranges::none_of(job.ranks, has_log)) return;
-  const std::vector<Survey> surveys = survey(job);
+  std::vector<Survey> surveys = survey(job);
   Setting setting{job, surveys};
   setting.is_checked = std::ranges::all_of(
       surveys, [](const Survey& each) { return !each.rank || each.rank->report.check_mode; });
@@ -91,11 +98,30 @@ void replay_events(Job& job) {
   std::vector<std::unique_ptr<Consumer>> owned;
   std::vector<Consumer*> consumers;
   for (const auto& [check, make] : registered_consumers()) {
-    if (Consumer* made = owned.emplace_back(make(setting)).get()) consumers.push_back(made);
+    if (Consumer* made = owned.emplace_back(make(job, setting)).get()) consumers.push_back(made);
   }
-  Engine engine(setting, consumers);
-  engine.run();
-  note_coverage(job, engine, setting.is_checked);
+  job.slowness.is_traced = std::ranges::any_of(surveys, &Survey::rank) &&
+                           std::ranges::all_of(surveys, [](const Survey& each) {
+                             return !each.rank || each.rank->report.events->timed;
+                           });
+  // The clocks of one host mostly agree, and then one replay does for all.
+  ClockAlignment alignment(surveys);
+  Made waits = job.slowness.is_traced && alignment.is_one_host()
+                   ? waits::make_analysis(job, surveys)
+                   : nullptr;
+  if (job.slowness.is_traced) consumers.push_back(&alignment);
+  if (waits) consumers.push_back(waits.get());
+  {
+    Engine engine(setting, consumers);
+    engine.run();
+    note_coverage(job, engine, setting.is_checked);
+  }
+  if (!job.slowness.is_traced || (waits && !alignment.has_conflicts())) return;
+  const std::vector<ClockCorrection> corrections = alignment.corrections();
+  for (Rank& rank : job.ranks) {
+    surveys[rank.number()].correct(rank.clock_correction = corrections[rank.number()]);
+  }
+  replay_in_time(job, surveys, *(waits = waits::make_analysis(job, surveys)));
 }
 
 }  // namespace mpireq::analyse

@@ -116,6 +116,7 @@ std::vector<Survey> survey(const Job& job) {
       found.rank = &rank;
       found.start_ns = static_cast<double>(rank.report.events->start_unix_ns - first_start);
       found.ns_per_tick = 1e9 / static_cast<double>(rank.report.events->ticks_per_second);
+      found.correct(rank.clock_correction);
       for (const format::Index site : rank.report.events->sites) {
         found.sites.push_back({rank.sites[site], routines[rank.sites[site]]});
       }

@@ -50,6 +50,13 @@ struct Survey {
   bool has_windows = false, has_remote_accesses = false;
   ChannelUsers users;                                     // under MPI_THREAD_MULTIPLE
   std::unordered_map<std::uint64_t, std::int64_t> units;  // of its first windows, by id
+
+  double time_of(double tick) const { return start_ns + ns_per_tick * tick; }
+  double end_ns() const { return time_of(static_cast<double>(last_tick)); }
+  void correct(ClockCorrection by) {
+    start_ns += by.at(start_ns);
+    ns_per_tick *= 1 + by.slope;
+  }
 };
 
 // By world rank.

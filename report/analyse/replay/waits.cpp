@@ -21,7 +21,7 @@ bool Engine::must_wait(Process& process, const Call& call, Operation& operation)
     const Collective& collective = *operation.collective;
     if (collective.is_complete()) return false;
     wait.is_optional = operation.needs == Operation::Needs::nobody ||
-                       (operation.needs == Operation::Needs::root && collective.root >= 0);
+                       (operation.needs == Operation::Needs::root && collective.root.rank >= 0);
   } else {
     const Message& message = *operation.message;
     const bool is_send = operation.role == Role::send;
@@ -54,7 +54,7 @@ void Engine::learn_from(Process& process, const Operation& operation) {
   } else if (const Collective* collective = operation.collective.get()) {
     if (operation.needs == Operation::Needs::nobody) return;
     if (operation.needs == Operation::Needs::root) {
-      if (collective->root >= 0) known = &collective->root_clock;
+      if (collective->root.rank >= 0) known = &collective->root_clock;
     } else if (collective->is_complete()) {
       known = &collective->clock;
       // It has all that this rank knows, so the members can share its counts.
@@ -94,11 +94,11 @@ int Engine::peer_of(const Wait& wait) {
     return wait.operation->root;
   }
   if (collective->missing >= 0) return collective->missing;
-  std::ranges::sort(collective->entered);
+  std::ranges::sort(collective->entered, {}, &Entrant::rank);
   for (const auto& [first, stride, count] : collective->communicator->ranks) {
     for (std::int64_t index = 0; index < count; ++index) {
       const auto member = static_cast<int>(first + stride * index);
-      if (!std::ranges::binary_search(collective->entered, member))
+      if (!std::ranges::binary_search(collective->entered, member, {}, &Entrant::rank))
         return collective->missing = member;
     }
   }

@@ -66,6 +66,8 @@ enum class Type : std::uint16_t {
   reach,
   event_log,
   event_bytes,
+  sample,
+  region,
 };
 
 struct Chunk {

@@ -25,11 +25,27 @@ struct EventLog {
   Count stopped_ns;             // 0 while it goes on
   std::uint64_t start_unix_ns;  // of its tick 0
   std::uint64_t is_timed;
+  Count sample_ns;  // the processor time that one sample stands for
+};
+
+struct Sample {
+  static constexpr Type type = Type::sample;
+  const Site* site;  // null while the record is not in use
+  std::uint64_t tick;
+  std::int64_t thread;
 };
 
 }  // namespace mpireq::state
 
 namespace mpireq::format {
+
+// Where a thread was running, outside MPI.
+struct Sample {
+  MPIREQ_RECORD;
+  MPIREQ_RECORDED(std::optional<Index>, site, site, in_sites);
+  MPIREQ_RECORDED(std::uint64_t, tick, tick) = 0;
+  MPIREQ_RECORDED(std::int64_t, thread, thread) = 0;
+};
 
 struct Events {
   MPIREQ_RECORD;
@@ -43,6 +59,8 @@ struct Events {
   MPIREQ_RECORDED(std::uint64_t, start_unix_ns, start_unix_ns, required) = 0;
   MPIREQ_FIELD(std::uint64_t, ticks_per_second, required) = 0;
   MPIREQ_FIELD(std::vector<Index>, sites, in_sites);  // by their numbers in the log
+  MPIREQ_FIELD(std::vector<Sample>, samples);
+  MPIREQ_RECORDED(std::uint64_t, sample_ns, sample_ns) = 0;
 };
 
 }  // namespace mpireq::format

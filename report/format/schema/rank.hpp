@@ -45,6 +45,12 @@ struct Header {
 };
 static_assert(sizeof(Segment) + sizeof(Chunk) + sizeof(Header) <= header_bytes);
 
+struct Region {
+  static constexpr Type type = Type::region;
+  Text<128> name;
+  Count calls, ticks, mpi_ticks;
+};
+
 struct Note {
   static constexpr Type type = Type::note;
   Text<240> text;
@@ -62,6 +68,15 @@ struct Timeline {
   MPIREQ_RECORD;
   MPIREQ_FIELD(std::uint64_t, interval_ns) = 0;
   MPIREQ_FIELD(std::vector<std::uint64_t>, live);
+};
+
+// Summed over the rank's threads.
+struct Region {
+  MPIREQ_RECORD;
+  MPIREQ_RECORDED(std::string, name, name, required);
+  MPIREQ_RECORDED(std::uint64_t, calls, calls, required) = 0;
+  MPIREQ_RECORDED(std::uint64_t, time_ns, ticks, in_ticks) = 0;
+  MPIREQ_RECORDED(std::uint64_t, mpi_ns, mpi_ticks, in_ticks) = 0;
 };
 
 // The figures of a rank that its job has too.
@@ -123,6 +138,7 @@ struct RankReport : Totals {
   MPIREQ_FIELD(std::vector<Window>, windows);
   MPIREQ_FIELD(std::vector<Peer>, peers, shown);
   MPIREQ_FIELD(Timeline, timeline, shown);
+  MPIREQ_FIELD(std::vector<Region>, regions);
   MPIREQ_FIELD(std::optional<Events>, events);      // under --trace and --check
   MPIREQ_FIELD(std::optional<Messages>, messages);  // of releases that had no event log
   MPIREQ_FIELD(std::vector<Buffer>, buffers);       // under --check

@@ -50,6 +50,9 @@ struct Profile {
   Figure timed_calls, ticks, min_ticks = UINT64_MAX, max_ticks;
   Figure wait_ticks, polls, samples, lifetime_ticks, overlap_ticks, waited_at_once;
   std::array<Figure, 42> sizes;  // by the bit width of the size
+  Figure work_ticks;             // outside MPI, since the thread's last call that can block
+  const Site* follows;           // that call, by a majority vote that is weighted by time
+  Figure outvoted_ticks;         // `work_ticks`, less the lead that it has
 };
 
 // What one thread did at one site, and with the requests that any thread created there.
@@ -127,6 +130,8 @@ struct CallFigures {
   MPIREQ_RECORDED(std::uint64_t, repeats, profile.repeats, sum) = 0;
   // A persistent request's bytes count here, at its creating site, at each start.
   MPIREQ_RECORDED(std::uint64_t, bytes, profile.bytes, sum) = 0;
+  // Outside MPI, between the last call that could block and these.
+  MPIREQ_RECORDED(std::uint64_t, work_ns, profile.work_ticks, in_ticks, sum) = 0;
   // Operations by size. A key is a bucket's least size, "0", "1", "2", "4", ...
   MPIREQ_FIELD(Counts, sizes, sum);
 
@@ -145,7 +150,8 @@ struct Site : CallFigures {
   MPIREQ_FIELD(std::vector<Index>, stack, required, in_frames);  // the caller of MPI comes first
   MPIREQ_FIELD(bool, truncated) = false;  // the stack goes on past --stack-depth
   MPIREQ_FIELDS_OF(CallFigures);
-  MPIREQ_FIELD(std::optional<Envelope>, last);  // the arguments of its latest call
+  MPIREQ_FIELD(std::optional<Index>, follows, in_sites);  // where most of `work_ns` began
+  MPIREQ_FIELD(std::optional<Envelope>, last);            // the arguments of its latest call
   MPIREQ_FIELD(std::optional<SiteRequests>, requests);
 };
 
