@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from slowness.traces import assert_arrows_run_forwards
 from support import job
 from support.job import LAUNCHER, RUN, TESTS, VIEW, marked_lines
 from support.preloaded import PreloadedTest
@@ -170,6 +171,14 @@ class Slurm(PreloadedTest):
             self.submit(self.around(launcher, self.built(DEADLOCK), options=[*options, "7"]))
             self.assertIn("ranks 0-1 are deadlocked", self.finish())
             self.assert_deadlock()
+
+    def test_trace(self):
+        program = self.built(TESTS / "slowness/planted.c")
+        for launcher in self.each_launcher():
+            self.submit(self.around(launcher, program, "exchange", options=["--trace"]))
+            self.assertIn("status 0", self.finish())
+            self.assert_one_job(findings=[])
+            assert_arrows_run_forwards(self, 80)
 
     def test_lammps(self):
         if not job.OPEN_MPI:
