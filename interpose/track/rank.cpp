@@ -47,6 +47,7 @@ void open_rank(const Identity& identity) {
   assign(header->host, host);
   assign(header->mpi, identity.mpi);
   assign(header->program, program);
+  assign(header->name, options.name);
   header->rank = identity.rank;
   header->size = identity.size;
   header->pid = getpid();

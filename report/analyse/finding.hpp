@@ -9,6 +9,7 @@
 #include "report/analyse/rank.hpp"
 #include "report/analyse/ranks.hpp"
 #include "report/format/checks.hpp"
+#include "report/symbolize/location.hpp"
 
 namespace mpireq::analyse {
 
@@ -40,6 +41,11 @@ struct Finding {
   std::vector<Related> related;
   std::vector<Variant> variants;
   bool has_mpi_error = false;  // MPI then refused the call, as one of the details says
+  MPIREQ_FIELD(std::string, fingerprint);
+  MPIREQ_FIELD(std::vector<std::string>, tests);
+  // In a suite, one finding stands for all with its check and line. The others are its repeats.
+  std::vector<symbolize::Stack> other_stacks;
+  bool is_repeat = false;
 
   void add_mpi_error(std::string text) {
     has_mpi_error = true;

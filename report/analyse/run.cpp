@@ -75,7 +75,11 @@ void Job::remove_finding(std::size_t index) {
 
 std::uint64_t Run::count_findings(format::Severity severity) const {
   std::uint64_t count = 0;
-  for (const Job& job : jobs) count += job.count_findings(severity);
+  for (const Job& job : jobs) {
+    count += std::ranges::count_if(job.findings, [&](const Finding& finding) {
+      return finding.severity == severity && !finding.is_repeat;
+    });
+  }
   return count;
 }
 

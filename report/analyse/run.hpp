@@ -105,6 +105,14 @@ struct Suppression {
   MPIREQ_FIELD(std::string, pattern);
   MPIREQ_FIELD(std::uint64_t, findings) = 0;  // that it hid
   MPIREQ_FIELD(std::uint64_t, count) = 0;     // the sum of their counts
+  MPIREQ_FIELD(std::string, scope);           // "top", "fingerprint", or empty for any frame
+  MPIREQ_FIELD(bool, matched) = false;        // a finding, which an earlier line may have hidden
+};
+
+struct BaselineUse {
+  MPIREQ_RECORD;
+  MPIREQ_FIELD(std::uint64_t, known) = 0;   // findings that it hid
+  MPIREQ_FIELD(std::uint64_t, absent) = 0;  // of its own, which the run does not have
 };
 
 // Its stacks point into the Symbolizer that it was merged with, which must outlive it.
@@ -119,6 +127,9 @@ struct Run {
   std::vector<Unreadable> unreadable;
   std::optional<Comparison> comparison;
   std::vector<std::string> other_runs;  // in the same folder, the newest first
+  std::optional<BaselineUse> baseline;
+  bool is_suite = false;                // --all-runs: it has the jobs of many runs, and no id
+  std::vector<std::string> empty_runs;  // of a suite: those in which no rank reported
 
   std::uint64_t count_findings(format::Severity severity) const;
 };

@@ -51,6 +51,10 @@ bool matches(std::string_view pattern, const Site& site) {
                      [&](const Location* frame) { return matches(pattern, *frame); });
 }
 
+bool matches_top(std::string_view pattern, const symbolize::Stack& stack) {
+  return !stack.empty() && matches(pattern, *stack[symbolize::user_frame(stack)]);
+}
+
 bool hides(const Suppression& suppression, const Job& job, const Finding& finding) {
   const bool for_its_error =
       finding.has_mpi_error && suppression.check == info("mpi-error"_check).name;
@@ -59,6 +63,10 @@ bool hides(const Suppression& suppression, const Job& job, const Finding& findin
   if (suppression.check != "*" && suppression.check != finding.check && !for_its_error &&
       !for_its_change) {
     return false;
+  }
+  if (suppression.scope == "fingerprint") return suppression.pattern == finding.fingerprint;
+  if (suppression.scope == "top") {
+    return matches_top(suppression.pattern, job.sites[finding.site].stack);
   }
   return matches(suppression.pattern, job.sites[finding.site]) ||
          std::any_of(finding.related.begin(), finding.related.end(), [&](const Related& related) {
@@ -70,6 +78,12 @@ bool hides(const Suppression& suppression, const Job& job, const Finding& findin
 
 void suppress(Run& run, std::vector<Suppression> suppressions) {
   for (Suppression& suppression : suppressions) {
+    suppression.matched = std::ranges::any_of(run.jobs, [&](const Job& job) {
+      return std::ranges::any_of(
+          job.findings, [&](const Finding& finding) { return hides(suppression, job, finding); });
+    });
+  }
+  for (Suppression& suppression : suppressions) {
     for (Job& job : run.jobs) {
       suppression.findings += std::erase_if(job.findings, [&](const Finding& finding) {
         const bool hidden = hides(suppression, job, finding);
@@ -79,22 +93,6 @@ void suppress(Run& run, std::vector<Suppression> suppressions) {
     }
   }
   run.suppressions = std::move(suppressions);
-}
-
-std::string pattern_for(const Site& site) {
-  std::string name = site.routine;
-  if (!site.stack.empty()) {
-    const std::size_t user = symbolize::user_frame(site.stack);
-    const Location& frame = *site.stack[user];
-    // A function's name outlasts edits, but that of main is in every stack.
-    const bool outermost = user + 1 >= symbolize::program_depth(site.stack);
-    if (frame.line != 0 && (outermost || frame.function.empty())) {
-      return fmt::format("^{}:{}", symbolize::base_name(frame.path), frame.line);
-    }
-    if (!frame.module.empty()) name = frame.module;
-    if (!frame.function.empty()) name = symbolize::short_name(frame.function);
-  }
-  return fmt::format("^{}$", name);
 }
 
 }  // namespace mpireq::analyse

@@ -59,9 +59,12 @@ bool is_named_after(std::string_view name, const Origin& origin) {
   return origin.job.size() == 10 && name.starts_with('.' + origin.job);
 }
 
-}  // namespace
+struct Runs {
+  std::vector<std::string> of_file;  // empty where a file names none
+  std::map<std::string, std::uint64_t> starts;
+};
 
-RunFiles select_run(const std::vector<RankFile>& files, const std::string& wanted) {
+Runs runs_of(const std::vector<RankFile>& files) {
   std::map<std::string, std::string> runs_by_name;
   std::map<std::string, std::uint64_t> starts;
   std::vector<std::string> runs(files.size());
@@ -75,16 +78,37 @@ RunFiles select_run(const std::vector<RankFile>& files, const std::string& wante
     std::uint64_t& start = starts.try_emplace(origin.run, UINT64_MAX).first->second;
     start = std::min(start, *origin.start_unix_ns);
   }
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    const auto named = runs_by_name.find(job_in_name(files[index]));
+    if (named != runs_by_name.end()) runs[index] = named->second;
+  }
+  return {std::move(runs), std::move(starts)};
+}
 
+}  // namespace
+
+std::vector<RunFiles> all_runs(const std::vector<RankFile>& files) {
+  const Runs runs = runs_of(files);
+  std::map<std::string, std::vector<RankFile>> by_run;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    by_run[runs.of_file[index]].push_back(files[index]);
+  }
+  std::vector<RunFiles> result;
+  result.reserve(by_run.size());
+  for (auto& [id, own] : by_run) result.push_back({id, std::move(own)});
+  return result;
+}
+
+RunFiles select_run(const std::vector<RankFile>& files, const std::string& wanted) {
+  const Runs runs = runs_of(files);
   RunFiles chosen;
-  for (const auto& entry : starts) chosen.others.push_back(entry.first);
+  for (const auto& entry : runs.starts) chosen.others.push_back(entry.first);
   std::ranges::stable_sort(chosen.others, std::greater(),
-                           [&](const auto& id) { return starts[id]; });
+                           [&](const auto& id) { return runs.starts.at(id); });
   chosen.id = wanted.empty() && !chosen.others.empty() ? chosen.others.front() : wanted;
   std::erase(chosen.others, chosen.id);
   for (std::size_t index = 0; index < files.size(); ++index) {
-    const auto named = runs_by_name.find(job_in_name(files[index]));
-    const std::string& run = named != runs_by_name.end() ? named->second : runs[index];
+    const std::string& run = runs.of_file[index];
     if (run.empty() || run == chosen.id) chosen.files.push_back(files[index]);
   }
   return chosen;

@@ -15,6 +15,9 @@ struct RunFiles {
   std::vector<std::string> others;  // the ids of the other runs, the newest first
 };
 
+// Each has only its own files, and no `others`. Files that name no run are one with an empty id.
+std::vector<RunFiles> all_runs(const std::vector<RankFile>& files);
+
 // `wanted` is the id of a run, or empty for the newest.
 RunFiles select_run(const std::vector<RankFile>& files, const std::string& wanted);
 

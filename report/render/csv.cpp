@@ -40,16 +40,19 @@ CsvRow row_at(std::string_view record, const Job& job, std::optional<analyse::Si
   return row;
 }
 
-void job_row(std::FILE* file, const std::string& run, const Job& job) {
+void job_row(std::FILE* file, const Job& job) {
   CsvRow row("job", job.id);
-  row("run", run)("size", job.size).add<format::Totals>(job).add(job.requests).write(file);
+  row("run", job.ranks.front().report.run);
+  row("size", job.size).add<format::Totals>(job).add(job.requests).write(file);
   if (!job.missing.empty()) CsvRow("missing", job.id)("ranks", ranges(job.missing)).write(file);
 }
 
 void finding_rows(std::FILE* file, const Job& job) {
   for (const auto& finding : job.findings) {
+    if (finding.is_repeat) continue;
     auto row = row_at("finding", job, finding.site, finding.arguments);
     row.add(finding)("severity", format::name(finding.severity));
+    row("tests", fmt::format("{}", fmt::join(finding.tests, " | ")));
     row("ranks", ranges(finding.ranks)).write(file);
     for (const auto& line : finding.details) CsvRow("detail", job.id)("message", line).write(file);
     for (const auto& [message, ranks] : finding.variants) {
@@ -113,7 +116,7 @@ void rank_rows(std::FILE* file, const Job& job, const format::RankReport& report
 void write_csv(const analyse::Run& run, const Settings& /*settings*/, std::FILE* file) {
   CsvRow::write_header(file);
   for (const Job& job : run.jobs) {
-    job_row(file, run.id, job);
+    job_row(file, job);
     finding_rows(file, job);
     profile_rows(file, job);
     for (const auto* rank : job.selected_ranks()) rank_rows(file, job, rank->report);

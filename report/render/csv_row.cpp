@@ -22,6 +22,7 @@ constexpr auto column_names = std::to_array<std::string_view>({
     "active", "role", "rule", "pattern", "run", "size", "end", "end_cause", "end_code", "host", "pid",
     "program", "mpi", "thread_level", "check_mode", "start_unix_ns", "elapsed_ns", "profiled_ns",
     "mpi_ns",
+    "fingerprint", "tests", "scope", "matched",
 });
 // clang-format on
 

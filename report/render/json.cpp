@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "report/analyse/balance.hpp"
+#include "report/analyse/suite.hpp"
 #include "report/format/json_writer.hpp"
 #include "report/render/formats.hpp"
 
@@ -11,8 +12,6 @@ namespace {
 
 using analyse::Job;
 using json::Writer;
-
-constexpr int merged_format = 1;
 
 const analyse::Site& site_or_none(const Job& job, std::optional<analyse::SiteId> id) {
   static const analyse::Site none;
@@ -53,6 +52,8 @@ void hang_object(Writer& out, const Job& job) {
 
 void job_object(Writer& out, const Job& job) {
   out("job", job.id);
+  out("run", job.ranks.front().report.run);
+  out("name", analyse::test_name(job));
   out("size", job.size);
   out("ended", job.ended);
   out("missing", job.missing);
@@ -71,6 +72,32 @@ void rank_object(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
   format::for_each_field<format::RankReport>(write, rank->report);
 }
 
+std::vector<std::reference_wrapper<const analyse::Finding>> without_repeats(const Job& job) {
+  std::vector<std::reference_wrapper<const analyse::Finding>> findings;
+  for (const analyse::Finding& finding : job.findings) {
+    if (!finding.is_repeat) findings.emplace_back(finding);
+  }
+  return findings;
+}
+
+void frames_array(Writer& out, const symbolize::Stack& stack) {
+  out.array(stack, [&](const auto* frame) { out.value(*frame); });
+}
+
+void comparison_value(Writer& out, const std::optional<analyse::Comparison>& comparison) {
+  if (!comparison) return out.value(std::optional<bool>());
+  const auto write_change = [&](const auto& change) {
+    out.fields(change);
+    frames_array(out.key("stack"), change.stack);
+  };
+  out.object([&] {
+    out("earlier_run", comparison->earlier_run);
+    out.objects("new_findings", comparison->new_findings, write_change);
+    out.objects("gone_findings", comparison->gone_findings, write_change);
+    out.objects("lines", comparison->lines, write_change);
+  });
+}
+
 void finding_object(Writer& out, const Job& job, const analyse::Finding& finding) {
   fields_and_call(out, job, finding);
   out.objects("related", finding.related, [&](const analyse::Related& related) {
@@ -79,6 +106,7 @@ void finding_object(Writer& out, const Job& job, const analyse::Finding& finding
     write_call(out, job, related.site);
   });
   out("variants", finding.variants);
+  out.key("other_stacks").array(finding.other_stacks, [&](auto& one) { frames_array(out, one); });
 }
 
 void pending_object(Writer& out, const Job& job, const analyse::Pending& pending) {
@@ -145,7 +173,7 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     out("exit_status", run.exit_status);
     out.objects("jobs", run.jobs, [&](const Job& job) { job_object(out, job); });
     list("ranks", &Job::selected_ranks, rank_object);
-    list("findings", &Job::findings, finding_object);
+    list("findings", without_repeats, finding_object);
     list("pending", &Job::pending, pending_object);
     list("advice", &Job::advice, fields_and_call<analyse::Advice>);
     const auto of_slowness = [](auto member) {
@@ -165,6 +193,8 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     out("suppressions", run.suppressions);
     out("unreadable", run.unreadable);
     out("other_runs", run.other_runs);
+    out("baseline", run.baseline);
+    comparison_value(out.key("comparison"), run.comparison);
   });
 }
 

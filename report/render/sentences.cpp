@@ -15,6 +15,14 @@ using analyse::Finding;
 using analyse::name_ranks;
 
 constexpr std::size_t most_variants = 3;
+constexpr std::size_t most_tests = 10;
+
+std::string name_tests(std::span<const std::string> tests) {
+  if (tests.size() == 1) return "in the test " + tests.front();
+  const auto shown = tests.first(std::min(tests.size(), most_tests));
+  return fmt::format("in {}: {}{}", counted(tests.size(), "test"), fmt::join(shown, ", "),
+                     shown.size() < tests.size() ? ", ..." : "");
+}
 
 std::string circumstances(const Finding& finding) {
   std::string text = "on " + name_ranks(finding.ranks);
@@ -35,6 +43,10 @@ std::vector<std::string> lines_of(const Finding& finding) {
     lines.push_back(fmt::format("on {}: {}", name_ranks(variant.ranks), variant.message));
   }
   lines.insert(lines.end(), finding.details.begin(), finding.details.end());
+  if (!finding.tests.empty()) lines.push_back(name_tests(finding.tests));
+  if (!finding.other_stacks.empty()) {
+    lines.push_back("also reached through " + counted(finding.other_stacks.size(), "other stack"));
+  }
   return lines;
 }
 
@@ -68,10 +80,19 @@ std::string describe(const analyse::Job& job, const analyse::Note& note) {
   return on_all ? note.text : fmt::format("{} ({})", note.text, name_ranks(note.ranks));
 }
 
+std::string line_of(const analyse::Suppression& suppression) {
+  return fmt::format("{}{}{}:{}", suppression.check, suppression.scope.empty() ? "" : "/",
+                     suppression.scope, suppression.pattern);
+}
+
 std::string describe(const analyse::Suppression& suppression) {
-  return fmt::format("{} (count {}) by {}:{}", counted(suppression.findings, "finding"),
-                     analyse::with_commas(suppression.count), suppression.check,
-                     suppression.pattern);
+  return fmt::format("{} (count {}) by {}", counted(suppression.findings, "finding"),
+                     analyse::with_commas(suppression.count), line_of(suppression));
+}
+
+std::string describe(const analyse::BaselineUse& baseline) {
+  return fmt::format("{} not shown; {} of its findings did not occur",
+                     counted(baseline.known, "known finding"), baseline.absent);
 }
 
 std::string name_other_runs(const analyse::Run& run, std::size_t most) {

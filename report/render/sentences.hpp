@@ -19,6 +19,8 @@ std::string lead_of(const analyse::Related& related);
 std::string describe(const analyse::Job& job, const analyse::Pending& pending);
 std::string describe(const analyse::Job& job, const analyse::Note& note);
 std::string describe(const analyse::Suppression& suppression);
+std::string describe(const analyse::BaselineUse& baseline);
+std::string line_of(const analyse::Suppression& suppression);  // as in its file
 std::string name_other_runs(const analyse::Run& run, std::size_t most);
 
 }  // namespace mpireq::render

@@ -1,8 +1,5 @@
-#include "report/analyse/suppressions.hpp"
-
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "report/render/formats.hpp"
@@ -17,12 +14,9 @@ void write_suppressions(const analyse::Run& run, std::FILE* file) {
   for (const analyse::Job& job : run.jobs) {
     for (const analyse::Finding& finding : job.findings) {
       const analyse::Site& site = job.sites[finding.site];
-      std::string line =
-          fmt::format("{}:{}", format::check_named(finding.check) ? finding.check : "*",
-                      analyse::pattern_for(site));
-      // What would be escaped here, or read back as a comment, must still match.
-      std::replace_if(
-          line.begin(), line.end(), [](char byte) { return byte <= ' ' || byte > '~'; }, '*');
+      const std::string line =
+          fmt::format("{}/fingerprint:{}", format::check_named(finding.check) ? finding.check : "*",
+                      finding.fingerprint);
       if (!written.insert(line).second) continue;
       page.line(fmt::format("# {}", name_site(site, page_width - 2)));
       page.command(line);

@@ -47,6 +47,12 @@ void write_run_notes(Page& page, const analyse::Run& run, const Settings& settin
     if (used.findings == 0) continue;
     page.labelled(0, "suppressed: ", Style::bold, describe(used));
   }
+  for (const auto& unused : run.suppressions) {
+    // One test of many is not expected to use them all.
+    if (unused.matched || (settings.brief && !run.is_suite)) continue;
+    page.labelled(0, "unused suppression: ", Style::bold, line_of(unused) + " matched nothing");
+  }
+  if (run.baseline) page.labelled(0, "baseline: ", Style::bold, describe(*run.baseline));
   if (!run.other_runs.empty() && !settings.brief) {
     page.labelled(0, "note: ", Style::bold, name_other_runs(run, settings.top));
   }
@@ -76,8 +82,11 @@ void write_summary(Page& page, const analyse::Run& run) {
 
 void write_text(const analyse::Run& run, const Settings& settings, std::FILE* file) {
   Page page(file, settings.colour);
+  if (run.comparison) write_comparison(page, *run.comparison, settings);
+  if (run.is_suite) write_suite(page, run, settings);
   std::size_t number = 0;
   for (const analyse::Job& job : run.jobs) {
+    if (run.is_suite) break;
     if (run.jobs.size() > 1) {
       page.gap();
       page.line(fmt::format("=== job {} of {}: {} ===", ++number, run.jobs.size(), job.id),

@@ -21,6 +21,8 @@ void write_rest(Page& page, std::size_t count, std::string_view noun, std::strin
   page.gap();
 }
 
+}  // namespace
+
 void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
                    const Settings& settings) {
   const std::size_t callers = settings.brief ? 4 : settings.top;
@@ -42,8 +44,6 @@ void write_finding(Page& page, const analyse::Job& job, const Finding& finding,
   }
   if (!finding.hint.empty()) page.labelled(2, "hint: ", Style::bold, finding.hint);
 }
-
-}  // namespace
 
 bool shows(const Finding& finding, analyse::SiteId site) {
   return finding.site == site ||

@@ -13,11 +13,19 @@ using Section = void(Page& page, const analyse::Job& job, const Settings& settin
 // text_answers.cpp
 Section write_answers;
 
+// text_comparison.cpp
+void write_comparison(Page& page, const analyse::Comparison& comparison, const Settings& settings);
+
+// text_suite.cpp, in place of all sections
+void write_suite(Page& page, const analyse::Run& run, const Settings& settings);
+
 // text_hang.cpp
 Section write_hang;
 
 // text_findings.cpp
 bool shows(const analyse::Finding& finding, analyse::SiteId site);
+void write_finding(Page& page, const analyse::Job& job, const analyse::Finding& finding,
+                   const Settings& settings);
 Section write_findings;
 Section write_pending;
 Section write_advice;

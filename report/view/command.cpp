@@ -78,6 +78,9 @@ std::string command_for(const analyse::Run& run, const Options& options) {
   }
   if (options.ended && !options.collect) command += " --ended";
   for (const std::string& path : options.suppression_files) add("--suppressions ", path);
+  if (options.baseline) add("--baseline ", options.baseline_file);
+  if (!options.compare.empty()) add("--compare ", options.compare);
+  if (options.all_runs) command += " --all-runs";
   add("", run.folder);
   return command;
 }

@@ -4,37 +4,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
 
 #include "report/analyse/words.hpp"
-#include "report/load/files.hpp"
-#include "report/render/answers.hpp"
-#include "report/symbolize/names.hpp"
+#include "report/render/incomplete.hpp"
 #include "report/view/marker.hpp"
 
 namespace mpireq::view {
 namespace {
-
-std::vector<std::string> unseen_parts(const analyse::Run& run) {
-  std::vector<std::string> parts;
-  for (const analyse::Job& job : run.jobs) {
-    std::map<std::string_view, analyse::RankList> ranks;
-    if (!job.missing.empty()) ranks["missing"] = job.missing;
-    for (const auto* rank : job.selected_ranks()) {
-      ranks[render::coverage_of(*rank).lack].push_back(rank->number());
-    }
-    ranks.erase("");
-    const std::string of_job = run.jobs.size() > 1 ? " of job " + job.id : "";
-    for (const auto& [lack, numbers] : ranks) {
-      parts.push_back(fmt::format("{}{} {}", analyse::name_ranks(numbers), of_job, lack));
-    }
-  }
-  const auto files = std::ranges::count_if(run.unreadable, [](const analyse::Unreadable& file) {
-    return !file.is_older && load::is_rank_file(symbolize::base_name(file.path));
-  });
-  if (files > 0) parts.push_back(analyse::counted(files, "file") + " unreadable");
-  return parts;
-}
 
 // mpireq-run leaves its marker behind if no rank reported, or if it was killed.
 void add_later_empty_runs(const analyse::Run& run, std::vector<std::string>& parts) {
@@ -60,8 +36,8 @@ bool passes_gate(const analyse::Run& run, const Options& options, void (*say)(st
       (options.fail_on == "warning" && run.count_findings(format::Severity::warning) != 0)) {
     return false;
   }
-  auto unseen = unseen_parts(run);
-  if (options.run.empty()) add_later_empty_runs(run, unseen);
+  auto unseen = render::unseen_parts(run);
+  if (options.run.empty() && !run.is_suite) add_later_empty_runs(run, unseen);
   if (unseen.empty() || options.allow_incomplete) return true;
   say(
       fmt::format("the run does not pass, as its record is incomplete: {}; --allow-incomplete "

@@ -11,6 +11,7 @@
 #include "report/render/page.hpp"
 #include "report/view/marker.hpp"
 #include "report/view/open_run.hpp"
+#include "report/view/read_baseline.hpp"
 #include "report/view/read_suppressions.hpp"
 #include "report/view/view.hpp"
 
@@ -34,6 +35,14 @@ bool suppressions_are_usable(const std::string& path) try {
                              "' must be a plain file");
   }
   read_suppressions(path);
+  return true;
+} catch (const std::runtime_error& error) {
+  tell({error.what()});
+  return false;
+}
+
+bool baseline_is_usable(const std::string& path) try {
+  read_baseline(path);
   return true;
 } catch (const std::runtime_error& error) {
   tell({error.what()});
@@ -105,7 +114,9 @@ bool answer_launcher(std::span<char*> arguments) {
   const std::string_view step = arguments.front();
   const auto dashes = std::ranges::find(arguments, std::string_view("--"));
   const std::vector<std::string> words(dashes + (dashes != arguments.end()), arguments.end());
-  if (step == "check") return suppressions_are_usable(words.at(0));
+  if (step == "check") {
+    return (words.back() == "baseline" ? baseline_is_usable : suppressions_are_usable)(words.at(0));
+  }
 
   const Options options = parse_options(int(dashes - arguments.begin()), arguments.data()).value();
   const std::string path = marker_path(options.folder, options.run);

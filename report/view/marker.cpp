@@ -12,6 +12,11 @@ std::string marker_path(const std::string& folder, const std::string& run) {
   return folder + "/." + run + ".started";
 }
 
+std::optional<std::string> marked_run(const std::string& file_name) {
+  if (!file_name.starts_with('.') || !file_name.ends_with(".started")) return std::nullopt;
+  return file_name.substr(1, file_name.rfind('.') - 1);
+}
+
 // Each entry is a run's id and a path, both ended by a zero byte. An earlier file has no id.
 void write_marker(const std::string& path, const Marker& additions, bool create) {
   std::string text;

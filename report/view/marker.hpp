@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -14,6 +15,8 @@ struct Marker {
 };
 
 std::string marker_path(const std::string& folder, const std::string& run);
+// The id of the run, if a marker has this name.
+std::optional<std::string> marked_run(const std::string& file_name);
 
 // Failure is ignored, as it must not keep a job from running.
 void write_marker(const std::string& path, const Marker& additions, bool create);

@@ -6,6 +6,7 @@
 
 #include "report/analyse/analyses.hpp"
 #include "report/analyse/run_merger.hpp"
+#include "report/analyse/suite.hpp"
 #include "report/analyse/suppressions.hpp"
 #include "report/load/read_all.hpp"
 #include "report/load/runs.hpp"
@@ -22,11 +23,11 @@ bool is_older(const std::string& path, const analyse::Run& run) {
   return file && file->modified_unix_ns < (marker ? marker->modified_unix_ns : run.start_unix_ns);
 }
 
-analyse::Run merge(const Options& options, symbolize::Symbolizer& symbolizer,
+analyse::Run merge(load::RunFiles chosen, const Options& options, symbolize::Symbolizer& symbolizer,
                    std::vector<load::RankFile>& states) {
-  auto [id, files, others] =
-      load::select_run(load::rank_files(options.folder, options.state_folder), options.run);
-  analyse::Run run{.id = id, .folder = options.folder, .other_runs = std::move(others)};
+  const auto& files = chosen.files;
+  analyse::Run run{
+      .id = chosen.id, .folder = options.folder, .other_runs = std::move(chosen.others)};
   restore_symbols(run, symbolizer);
   analyse::RunMerger merger(symbolizer, run.id, options.ranks);
   Progress progress(files.size());
@@ -60,10 +61,11 @@ std::string why_empty(const analyse::Run& run, const Options& options) {
 
 }  // namespace
 
-analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
+analyse::Run analyse_run(load::RunFiles files, const Options& options,
+                         symbolize::Symbolizer& symbolizer) {
   std::vector<load::RankFile> states;
-  analyse::Run run = merge(options, symbolizer, states);
-  if (run.jobs.empty()) throw NoRank(why_empty(run, options), run.unreadable);
+  analyse::Run run = merge(std::move(files), options, symbolizer, states);
+  if (run.jobs.empty()) return run;
   if (options.collect) collect(run, states, symbolizer, options);
   if (std::all_of(run.jobs.begin(), run.jobs.end(),
                   [](const auto& job) { return job.selected_ranks().empty(); })) {
@@ -79,7 +81,23 @@ analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer)
   run.exit_status = options.exit_status != 0 ? options.exit_status : saved_exit_status(run);
   if (run.jobs.size() == 1) run.jobs.front().exit_status = run.exit_status;
   analyse::analyse(run);
+  return run;
+}
+
+void sift_findings(analyse::Run& run, const Options& options) {
+  analyse::add_fingerprints(run);
   analyse::suppress(run, options.suppressions);
+  if (options.baseline) analyse::apply_baseline(run, *options.baseline);
+  analyse::list_tests(run);
+}
+
+analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer) {
+  if (options.all_runs) return open_suite(options, symbolizer);
+  analyse::Run run = analyse_run(
+      load::select_run(load::rank_files(options.folder, options.state_folder), options.run),
+      options, symbolizer);
+  if (run.jobs.empty()) throw NoRank(why_empty(run, options), run.unreadable);
+  sift_findings(run, options);
   return run;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "report/analyse/run.hpp"
+#include "report/load/runs.hpp"
 #include "report/symbolize/symbolizer.hpp"
 #include "report/view/options.hpp"
 
@@ -28,5 +29,11 @@ struct NoRank : NothingToShow {
 // Loads, merges, collects if asked to, analyses and suppresses. One symbolizer can serve many
 // calls. Throws NothingToShow, or std::runtime_error if a folder cannot be read.
 analyse::Run open_run(const Options& options, symbolize::Symbolizer& symbolizer);
+
+// Its steps. The first gives a run with no job if no file can be read.
+analyse::Run analyse_run(load::RunFiles files, const Options& options,
+                         symbolize::Symbolizer& symbolizer);
+void sift_findings(analyse::Run& run, const Options& options);
+analyse::Run open_suite(const Options& options, symbolize::Symbolizer& symbolizer);
 
 }  // namespace mpireq::view

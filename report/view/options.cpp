@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 
 #include "report/format/checks.hpp"
 #include "report/load/files.hpp"
 #include "report/symbolize/names.hpp"
+#include "report/view/read_baseline.hpp"
 #include "report/view/read_suppressions.hpp"
 
 namespace mpireq::view {
@@ -28,14 +30,29 @@ std::vector<std::string> format_names() {
 }
 
 // Without --format, "-o run.json" means JSON.
-const render::Format* choose_format(const std::string& name, const std::string& output) {
-  const std::string file = symbolize::lower_case(output);
-  for (const auto& format : render::formats()) {
-    if (name.empty() ? file.ends_with(fmt::format(".{}", format.name)) : name == format.name) {
-      return &format;
-    }
+void choose_format(Options& options) {
+  const std::string extension =
+      symbolize::lower_case(std::filesystem::path(options.output).extension().native());
+  const std::string wanted =
+      options.format.empty() && !extension.empty() ? extension.substr(1) : options.format;
+  const auto formats = render::formats();
+  const auto found = std::ranges::find_if(formats, [&](const render::Format& format) {
+    return !wanted.empty() && (wanted == format.name || wanted == format.extension);
+  });
+  options.renderer = found != formats.end() ? &*found : &formats.front();
+  options.format_was_guessed =
+      found == formats.end() && !extension.empty() && !options.print_suppressions;
+}
+
+std::string source_root(const std::string& given) {
+  std::error_code error;
+  const auto here = std::filesystem::current_path(error);
+  // It need not exist: the program may have been built on another machine.
+  if (!given.empty()) return weakly_canonical(here / given, error);
+  for (auto folder = here; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (exists(folder / ".git", error)) return folder;
   }
-  return &render::formats().front();
+  return here;
 }
 
 }  // namespace
@@ -52,6 +69,10 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   };
   add("DIR", "", options.folder, "A run's folder (default: the newest under this one)");
 #include "options/viewer_flags.inc"
+  for (const char* of_one_run :
+       {"--run", "--rank", "--watch", "--collect", "--ended", "--exit-status", "--state-dir"}) {
+    app.get_option("--all-runs")->excludes(of_one_run);
+  }
 
   try {
     app.parse(argc, argv);
@@ -63,7 +84,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   }
 
   if (options.output == "-") options.output.clear();
-  options.renderer = choose_format(options.format, options.output);
+  choose_format(options);
   if (options.renderer->name != "text" &&
       (options.brief || options.details || options.print_suppressions)) {
     throw std::runtime_error(
@@ -76,6 +97,12 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   for (const std::string& path : options.suppression_files) {
     for (auto& line : read_suppressions(path)) options.suppressions.push_back(std::move(line));
   }
+  if (app.count("--baseline") != 0) options.baseline = read_baseline(options.baseline_file);
+  if (app.count("--compare") != 0 && options.compare.empty()) {
+    throw std::runtime_error("--compare needs the folder of an earlier run");
+  }
+  options.source_root = source_root(options.source_root);
+  if (options.all_runs && options.folder.empty()) options.folder = ".";
   options.folder_was_searched = options.folder.empty();
   if (options.folder_was_searched) options.folder = load::newest_folder();
   return options;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/analyse/fingerprints.hpp"
 #include "report/analyse/ranks.hpp"
 #include "report/render/formats.hpp"
 
@@ -17,6 +18,8 @@ struct Options {
   bool folder_was_searched = false;
   analyse::RankFilter ranks;
   std::vector<analyse::Suppression> suppressions;  // what suppression_files hold
+  std::optional<analyse::FindingSet> baseline;     // what baseline_file holds
+  bool format_was_guessed = false;                 // as --output has an ending that names none
   const render::Format* renderer = nullptr;
   bool ignore_write_errors = false;
 };

@@ -49,7 +49,11 @@ std::string read_text(const std::string& path) {
 
 analyse::Suppression parse(std::string_view line) {
   const auto colon = std::min(line.find(':'), line.size());
-  const std::string check = symbolize::lower_case(analyse::trim(line.substr(0, colon)));
+  const std::string head = symbolize::lower_case(line.substr(0, colon));
+  const auto slash = std::min(head.find('/'), head.size());
+  const std::string check(analyse::trim(std::string_view(head).substr(0, slash)));
+  const std::string scope(
+      analyse::trim(std::string_view(head).substr(std::min(slash + 1, head.size()))));
   const auto pattern = analyse::trim(line.substr(std::min(colon + 1, line.size())));
   if (pattern.empty()) {
     throw std::runtime_error(fmt::format("\"{:.60}\" is not check:pattern", line));
@@ -57,7 +61,11 @@ analyse::Suppression parse(std::string_view line) {
   if (check != "*" && !format::check_named(check)) {
     throw std::runtime_error(fmt::format("there is no check \"{:.60}\"", check));
   }
-  return {check, std::string(pattern)};
+  if (slash != head.size() && scope != "top" && scope != "fingerprint") {
+    throw std::runtime_error(
+        fmt::format("a check may be followed by /top or /fingerprint, not by \"/{:.60}\"", scope));
+  }
+  return {.check = check, .pattern = std::string(pattern), .scope = scope};
 }
 
 }  // namespace

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <ctime>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
+#include "report/analyse/compare.hpp"
 #include "report/load/files.hpp"
 #include "report/symbolize/names.hpp"
 #include "report/symbolize/sources.hpp"
@@ -28,7 +30,12 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
                                     .brief = options.brief,
                                     .details = options.details,
                                     .top = static_cast<std::size_t>(options.top),
-                                    .command = command_for(run, options)};
+                                    .command = command_for(run, options),
+                                    .source_root = options.source_root,
+                                    .failing_severity = options.fail_on == "warning"
+                                                            ? format::Severity::warning
+                                                            : format::Severity::error,
+                                    .allow_incomplete = options.allow_incomplete};
     options.renderer->write(run, settings, file);
   }
   const bool failed = file == nullptr || std::fflush(file) != 0 || std::ferror(file) != 0;
@@ -58,6 +65,10 @@ void show(const analyse::Run& run, const Options& options) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(
       std::fopen(options.output.c_str(), "w"), std::fclose);
   write(run, options, file.get(), options.output);
+  if (options.format_was_guessed) {
+    complain(fmt::format("wrote {} as text, since its ending names no format; --format chooses one",
+                         options.output));
+  }
 }
 
 void name_unreadable(std::span<const analyse::Unreadable> files) {
@@ -78,13 +89,37 @@ void name_found_run(const analyse::Run& run) {
   complain(fmt::format("showed the run in {}, started {:%F %T}", run.folder, local));
 }
 
+// If both runs are in one folder, it is the one before `run`.
+analyse::Run open_earlier(const analyse::Run& run, Options options,
+                          symbolize::Symbolizer& symbolizer) try {
+  options.folder = options.compare;
+  options.run = options.state_folder = "";
+  options.collect = options.ended = false;
+  options.exit_status = 0;
+  std::error_code error;
+  if (!run.is_suite && std::filesystem::equivalent(options.folder, run.folder, error)) {
+    const auto newest = load::select_run(load::rank_files(run.folder, ""), "");
+    auto next = std::ranges::find(newest.others, run.id);
+    next = next == newest.others.end() ? newest.others.begin() : next + 1;
+    if (next == newest.others.end()) throw std::runtime_error(run.folder + " has no earlier run");
+    options.run = *next;
+  }
+  return open_run(options, symbolizer);
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("--compare: {}", error.what()));
+}
+
 }  // namespace
 
 bool view(const Options& options) try {
   symbolize::Symbolizer symbolizer;
-  const analyse::Run run =
-      options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
+  analyse::Run run = options.watch ? follow(options, symbolizer) : open_run(options, symbolizer);
   name_unreadable(run.unreadable);
+  if (!options.compare.empty()) {
+    const analyse::Run earlier = open_earlier(run, options, symbolizer);
+    name_unreadable(earlier.unreadable);
+    run.comparison = analyse::compare(earlier, run);
+  }
   show(run, options);
   // A script may read both streams as one.
   if (options.folder_was_searched && is_terminal(stderr)) name_found_run(run);

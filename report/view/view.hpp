@@ -27,7 +27,7 @@ std::vector<std::string> why_no_report(const std::vector<std::string>& command,
 
 // What mpireq-run asks: mpireq-view --launcher STEP [options] -- [words]. It is not for users.
 //
-//   check       FILE                          can these suppressions be used?
+//   check       FILE KIND                     can these suppressions, or this baseline, be used?
 //   start       OUTER_FOLDER OUTER_RUN        marks the start of the run
 //   unfinished                                has a rank left a state?
 //   finish      FAILED NAMED_FOLDER COMMAND   collects and shows the run; does it pass?

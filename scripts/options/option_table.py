@@ -39,12 +39,15 @@ SIZE = Type("SIZE", "std::uint64_t", "parse_size", "read_size",
             "a number of bytes, such as 500K, 64M or 2G")
 FOLDER = Type("DIR", "std::string", "parse_path", "read_path", "the path of a folder")
 FILE = Type("FILE", "std::string", "parse_path", "read_path", "the path of a file")
+TEXT = Type("TEXT", "std::string", "parse_path", "read_text", "some text")
 FILES = Type("FILE", "std::vector<std::string>")
 ID = Type("ID", "std::string", "parse_name", expected="up to 64 letters, digits, '_' or '-'")
 
 OPTIONS = [
     Option(RUN, "output", FOLDER, "where reports go (default: a new folder, ./mpireq-ID)",
            letter="o", variable="MPIREQ_OUTPUT", manual="Earlier runs in it are kept apart."),
+    Option(RUN, "name", TEXT, "label the run, as with the name of its test", variable="MPIREQ_NAME",
+           manual="Reports keep its first 255 bytes."),
     Option(RUN, "check", SWITCH, "add the checks that cost time", variable="MPIREQ_CHECK"),
     Option(RUN, "trace", SWITCH, "log each event with its times, to explain a slow job",
            variable="MPIREQ_TRACE"),
@@ -76,6 +79,7 @@ OPTIONS = [
            manual="It also passes if no rank reported."),
     Option(AROUND, "suppressions", FILE, "leave out the findings that FILE names",
            manual="Its lines are check:pattern."),
+    Option(AROUND, "baseline", FILE, "leave out the findings that an earlier JSON report holds"),
     Option(RUN, "help", SWITCH, "print this text", letter="h"),
     Option(RUN, "version", SWITCH, "print the version"),
 
@@ -97,6 +101,13 @@ OPTIONS = [
            member="suppression_files", manual="May be repeated."),
     Option(VIEW, "print-suppressions", SWITCH,
            "Print the lines that would hide the present findings"),
+    Option(VIEW, "baseline", FILE, "Hide the findings that this earlier JSON report holds",
+           member="baseline_file", manual="They are counted, and fail nothing."),
+    Option(VIEW, "compare", FOLDER, "Compare findings and times with the run in this folder"),
+    Option(VIEW, "all-runs", SWITCH, "One report of every run in DIR and below it",
+           manual="Each finding stands once, and lists the tests that have it."),
+    Option(VIEW, "source-root", FOLDER,
+           "Where SARIF's paths start (default: the top of this Git checkout)"),
     Option(VIEW, "run", ID, "Which of the folder's runs (default: the newest)"),
     Option(VIEW, "state-dir", FOLDER, "Where the ranks kept their live state",
            member="state_folder"),

@@ -49,7 +49,7 @@ sub run {
     my ($path, $settings, $outer, @command) = @_;
     my $viewer = Viewer->new($path, $settings);
     my $tell = $settings->{quiet} ? sub { } : \&note;
-    exit 2 if $viewer->refuses_suppressions;
+    exit 2 if $viewer->refuses_files;
     $ENV{MPIREQ_RUN} = new_run_id();
     Environment::make_folder($_) for grep {defined} @$settings{qw(state-dir output)};
     $ENV{MPIREQ_OUTPUT} = $settings->{output} // default_folder("mpireq-$ENV{MPIREQ_RUN}", $tell);

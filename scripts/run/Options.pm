@@ -26,6 +26,11 @@ sub read_size {
     return $text =~ /\A[0-9]{1,19}\z|\A[0-9]{1,9}[kmg]\z/i ? $text : ();
 }
 
+sub read_text {
+    my ($text) = @_;
+    return length $text ? $text : ();
+}
+
 # Absolute, because a launcher or the program may change folder.
 sub read_path {
     my ($text) = @_;

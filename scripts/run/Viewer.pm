@@ -35,9 +35,10 @@ sub this_run {
     return (@options, "--run=$ENV{MPIREQ_RUN}", $ENV{MPIREQ_OUTPUT}, '--');
 }
 
-sub refuses_suppressions {
+sub refuses_files {
     my ($self) = @_;
-    return $self->{suppressions} && $self->ask(0, 'check', '--', $self->{suppressions}) == $NO;
+    return grep { $self->{$_} && $self->ask(0, 'check', '--', $self->{$_}, $_) == $NO }
+        qw(suppressions baseline);
 }
 
 sub start_run {
@@ -56,7 +57,7 @@ sub finish_run {
     my $code    = $job_status & 0x7f ? 128 + ($job_status & 0x7f) : $job_status >> 8;
     my @options = ('--collect', '--brief', $ended ? '--ended' : "--exit-status=$code");
     push @options, '--fail-on=error' if $self->{'error-exitcode'};
-    push @options, $self->this_run(qw(suppressions allow-incomplete));
+    push @options, $self->this_run(qw(suppressions baseline allow-incomplete));
     my @facts  = map { $_ ? 1 : 0 } $job_status, $self->{output};
     my $status = $self->ask($self->{quiet}, 'finish', @options, @facts, @command);
     $status = $self->{started} if $status == $YES;    # Without its start, inner runs go unseen.

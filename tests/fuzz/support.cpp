@@ -7,7 +7,9 @@
 #include <cstdlib>
 
 #include "report/analyse/analyses.hpp"
+#include "report/analyse/fingerprints.hpp"
 #include "report/analyse/run_merger.hpp"
+#include "report/analyse/suite.hpp"
 #include "report/analyse/suppressions.hpp"
 #include "report/format/write_report.hpp"
 #include "report/render/formats.hpp"
@@ -60,7 +62,9 @@ void view(std::span<const std::uint8_t> input, format::RankReport report,
   merger.add(report);
   analyse::Run run = std::move(merger).finish();
   analyse::analyse(run);
+  analyse::add_fingerprints(run);
   analyse::suppress(run, std::move(suppressions));
+  analyse::list_tests(run);
 
   static std::FILE* const nowhere = std::fopen("/dev/null", "w");
   for (std::size_t index = 0; index < formats.size(); ++index) {

@@ -36,6 +36,8 @@ class Programs(PreloadedTest):
         self.assertEqual([(each["check"], each["ranks"], {place_of(each["stack"])})
                           for each in self.view()["findings"]],
                          [("leak", [0], places(source, "BLAME"))])
+        self.assertEqual(self.view()["findings"][0]["tests"],
+                         [f"{source.name}::test_drops_a_request"])
 
     def surprise(self, scenario):
         program = self.built(HERE / "surprises.c", "-fno-optimize-sibling-calls")

@@ -42,6 +42,7 @@ struct Header {
   Text<80> crash;
   Count crash_ns;
   Relaxed<std::int32_t> crash_signal;
+  Text<256> name;
 };
 static_assert(sizeof(Segment) + sizeof(Chunk) + sizeof(Header) <= header_bytes);
 
@@ -116,7 +117,8 @@ struct RankReport : Totals {
   MPIREQ_RECORDED(std::string, host, host, shown);
   MPIREQ_RECORDED(std::int64_t, pid, pid, shown) = 0;
   MPIREQ_RECORDED(std::string, program, program, shown);
-  MPIREQ_RECORDED(std::string, mpi, mpi, shown);  // the library's own name and version
+  MPIREQ_RECORDED(std::string, name, name, shown);  // --name
+  MPIREQ_RECORDED(std::string, mpi, mpi, shown);    // the library's own name and version
   MPIREQ_FIELD(std::string, thread_level, shown);
   MPIREQ_RECORDED(bool, check_mode, check_mode, shown) = false;
   MPIREQ_RECORDED(std::uint64_t, start_unix_ns, start_unix_ns, required, shown) = 0;
