@@ -8,7 +8,8 @@ open_mpi_packages=(openmpi-bin libopenmpi-dev openssh-client)
 mpich_packages=(mpich libmpich-dev)
 test_packages=("${build_packages[@]}" "${open_mpi_packages[@]}" "${mpich_packages[@]}" libgtest-dev
   gfortran clang git file dpkg-dev man-db netpipe-mpich2 lammps lammps-examples python3-mpi4py
-  python3-numpy python3-pytest libotf2-trace-dev otf2-tools libboost-mpi-dev valgrind btrfs-progs)
+  python3-numpy python3-pytest libotf2-trace-dev otf2-tools libboost-mpi-dev valgrind btrfs-progs
+  environment-modules)
 lint_packages=(clang-format clang-tidy shellcheck flake8 mypy libperl-critic-perl)
 
 # Ubuntu's Chromium is a snap, which apt cannot always install; there the browser tests are skipped.

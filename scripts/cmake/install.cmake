@@ -7,6 +7,9 @@ target_link_options(mpireq INTERFACE LINKER:--no-as-needed "$<TARGET_FILE:$<TARG
 target_link_libraries(mpireq INTERFACE mpireq_headers)
 set_target_properties(mpireq_headers PROPERTIES EXPORT_NAME headers)
 
+include("${CMAKE_CURRENT_LIST_DIR}/mpireq-add-test.cmake")
+set_property(GLOBAL PROPERTY MPIREQ_RUN_PROGRAM "${MPIREQ_BIN_DIR}/mpireq-run")
+
 if(NOT MPIREQ_INSTALL)
   return()
 endif()
@@ -24,6 +27,7 @@ install(DIRECTORY "${MPIREQ_LIB_DIR}/mpireq" DESTINATION lib FILES_MATCHING
         PATTERN "*.pm" PATTERN "*.py" PATTERN libmpireq.so PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/include/mpireq" DESTINATION include)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/share/man" DESTINATION share)
+install(DIRECTORY scripts/modulefiles DESTINATION share)
 install(DIRECTORY docs/ DESTINATION share/doc/mpireq PATTERN man EXCLUDE)
 
 include(CMakePackageConfigHelpers)
@@ -33,6 +37,7 @@ write_basic_package_version_file("${generated}/mpireq-config-version.cmake"
 install(EXPORT mpireq FILE mpireq-targets.cmake NAMESPACE mpireq:: DESTINATION lib/cmake/mpireq)
 install(FILES scripts/cmake/mpireq-config.cmake "${generated}/mpireq-config-version.cmake"
         DESTINATION lib/cmake/mpireq)
+install(FILES scripts/cmake/mpireq-add-test.cmake DESTINATION lib/cmake/mpireq)
 foreach(module mpireq mpireq-headers)
   configure_file(scripts/cmake/${module}.pc.in "${generated}/${module}.pc" @ONLY)
   install(FILES "${generated}/${module}.pc" DESTINATION lib/pkgconfig)
