@@ -73,7 +73,9 @@ void Locations::write(const symbolize::Location& frame) {
   out_.key("physicalLocation").object([&] {
     out_.key("artifactLocation").object([&] {
       out_("uri", uri_of(path));
-      if (path.is_relative()) out_("uriBaseId", root_id);
+      // A system library's debug information has relative paths too, into its own sources.
+      const bool is_foreign = path == frame.path && !symbolize::has_user_frame({&frame});
+      if (path.is_relative() && !is_foreign) out_("uriBaseId", root_id);
     });
     out_.key("region").object([&] { write_region(out_, frame); });
   });

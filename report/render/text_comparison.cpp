@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <span>
+#include <utility>
 
 #include "report/analyse/words.hpp"
 #include "report/render/text_sections.hpp"
@@ -22,10 +24,15 @@ std::string name_changed(const auto& changed, std::size_t width) {
 
 void write_changed_findings(Page& page, std::string_view label, Style style,
                             const std::vector<analyse::ChangedFinding>& findings) {
+  std::map<std::pair<std::string, std::string>, std::size_t> stacks;
+  for (const auto& one : findings) ++stacks[{one.check, name_changed(one, SIZE_MAX)}];
   for (const auto& finding : findings) {
+    const auto count = std::exchange(stacks[{finding.check, name_changed(finding, SIZE_MAX)}], 0);
+    if (count == 0) continue;
     page.labelled(2, fmt::format("{} {}: ", label, format::name(finding.severity)), style,
                   fmt::format("{} [{}]", finding.message, finding.check));
     page.line("    at " + name_changed(finding, page_width - 7));
+    if (count > 1) page.line("    and through " + analyse::counted(count - 1, "other stack"));
   }
 }
 

@@ -98,6 +98,11 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
     for (auto& line : read_suppressions(path)) options.suppressions.push_back(std::move(line));
   }
   if (app.count("--baseline") != 0) options.baseline = read_baseline(options.baseline_file);
+  if (std::error_code error;
+      std::filesystem::equivalent(options.baseline_file, options.output, error)) {
+    throw std::runtime_error(
+        "--output would drop the known findings from the baseline; renew it without --baseline");
+  }
   if (app.count("--compare") != 0 && options.compare.empty()) {
     throw std::runtime_error("--compare needs the folder of an earlier run");
   }

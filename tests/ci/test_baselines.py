@@ -73,6 +73,10 @@ class Baselines(RunsTest):
                 self.assertRegex(done.stderr, f"baseline.json: .*{cause}")
         self.assertEqual(self.execute([RUN, *self.known, "echo", "ran"], status=2).stdout, "")
 
+    def test_it_is_not_overwritten_by_what_it_leaves(self):
+        self.assertIn("renew", self.show(*self.known, "-o", self.baseline, status=2).stderr)
+        self.assertEqual(self.lines(*self.known), [])
+
     def test_a_printed_suppression_hides_no_new_bug(self):
         file = self.folder / "known.supp"
         self.show("--print-suppressions", "-o", file)

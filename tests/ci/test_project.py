@@ -6,7 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
-from support.job import BUILD, CC, TESTS, JobTest, launcher, main, marked_lines
+from support.job import BUILD, CC, LIMIT, TESTS, JobTest, launcher, main, marked_lines
 
 CMAKE = Path(os.environ["TEST_CMAKE"])
 PAGE = (TESTS.parent / "docs/ci.md").read_text()
@@ -76,6 +76,16 @@ class Project(JobTest):
         self.assertEqual([rank["check_mode"] for rank in suite["ranks"]], [True] * 2 + [False] * 3)
         self.assertEqual([one["tests"] for one in suite["findings"]],
                          [["known", "leaks", "suppressed"]])
+
+    def test_parallel_runs_in_one_folder_stay_apart(self):
+        program = self.compile(TESTS / "ci/project/src/halo.c")
+        arguments = {"one": [], "two": [], "clean": ["clean", "", "a;b"]}
+        runs = [self.start(self.tracked(program, *words, ranks=1, options=["-q", "--name", name]))
+                for name, words in arguments.items()]
+        self.assertEqual([run.wait(LIMIT) for run in runs], [0, 0, 0])
+        suite = self.view("--all-runs")
+        self.assertEqual([job["name"] for job in suite["jobs"]], sorted(arguments))
+        self.assertEqual([one["tests"] for one in suite["findings"]], [["one", "two"]])
 
     def test_modules(self):
         start = Path("/usr/share/modules/init/bash")

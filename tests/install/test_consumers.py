@@ -3,14 +3,14 @@
 import shlex
 
 from installed import CMAKE, CONSUMER, InstallTest
-from support.job import CC, RUN, TESTS, main
+from support.job import BUILD, CC, LAUNCHER, RUN, TESTS, main
 
 
 class Consumers(InstallTest):
     def configure(self, *options):
         build = self.folder / "my build"
         self.execute([CMAKE, "-S", CONSUMER, "-B", build, "-G", "Ninja",
-                      f"-DMPI_C_COMPILER={CC}", *options])
+                      f"-DMPI_C_COMPILER={CC}", f"-DMPIEXEC_EXECUTABLE={LAUNCHER}", *options])
         return build
 
     def test_find_package(self):
@@ -47,6 +47,11 @@ class Consumers(InstallTest):
         self.assertRegex(plan, r"-o \S*lib/mpireq/\w+-[0-9.]+\.so")
         self.assertRegex(plan.splitlines()[-1], r"--no-as-needed .*libmpireq\.so.* -o with_library")
         self.assertNotIn("_test", self.execute(["ninja", "-C", build, "-t", "targets"]).stdout)
+        for pattern in ("bin/mpireq-view", "lib/libmpireq.so", "lib/mpireq/*.so"):
+            for built in BUILD.glob(pattern):
+                (build / "_deps/mpireq-build" / built.relative_to(BUILD)).symlink_to(built)
+        done = self.execute([CMAKE.with_name("ctest"), "--test-dir", build, "--verbose"])
+        self.assertIn("1: isend\n", done.stdout)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ SITES = 40
 def generate_suite(folder: Path, runs: int) -> None:
     profile = make_profile(0)
     del profile["sites"][SITES:]
+    profile["communicators"] = [{"id": "world", "name": "MPI_COMM_WORLD", "type": "communicator",
+                                 "ranks": [{"first": 0, "stride": 1, "count": RANKS}]}]
     for run in range(runs):
         profile["findings"][0]["site"] = run % SITES
         body = json.dumps(profile)[1:]

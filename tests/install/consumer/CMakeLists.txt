@@ -19,6 +19,9 @@ endif()
 add_executable(with_headers kind.c)
 target_link_libraries(with_headers PRIVATE MPI::MPI_C mpireq::headers)
 
+enable_testing()
+mpireq_add_test(NAME kind COMMAND with_headers RANKS 1)
+
 if(WITH_CXX)
   file(WRITE "${PROJECT_BINARY_DIR}/cxx.cpp" "#include <mpireq/request.hpp>\nint main() {}\n")
   add_executable(with_cxx "${PROJECT_BINARY_DIR}/cxx.cpp")
