@@ -39,7 +39,7 @@ class Causes(PreloadedTest):
         self.assert_near(wait["seconds"], seconds)
         self.assert_near(cause["seconds"], seconds)
         self.assertEqual(view["causes"][0]["ranks"], causing)
-        if not any("sampl" in note["text"] for note in view["notes"]):
+        if not any("perf events" in note["text"] for note in view["notes"]):
             self.assertIn(("planted.c", line(scenario, "hot")),
                           [(each["file"].split("/")[-1], each["line"])
                            for each in cause["hot_stack"]])
@@ -118,7 +118,7 @@ class Causes(PreloadedTest):
         view = self.view()
         cause = view["causes"][0]
         self.assertEqual((view["waits"][0]["cause"], cause["ranks"]), ("collective", [1]))
-        if not any("sampl" in note["text"] for note in view["notes"]):
+        if not any("perf events" in note["text"] for note in view["notes"]):
             self.assertIn(marked_lines(source)[0], [each["line"] for each in cause["hot_stack"]])
 
 
