@@ -10,7 +10,10 @@ namespace {
 std::string name_peer(const Arguments& arguments) {
   if (!arguments.peer) {
     if (!arguments.peer_offset) return "";
-    return arguments.peer_offset == 0 ? "itself" : fmt::format("rank{:+}", *arguments.peer_offset);
+    const std::int64_t offset = *arguments.peer_offset;
+    if (offset >= 0) return offset == 0 ? "itself" : fmt::format("rank+{}", offset);
+    // "rank-1" would read as rank 1.
+    return offset == -1 ? "the previous rank" : fmt::format("own rank minus {}", -offset);
   }
   if (arguments.peer == format::any) return "any rank";
   if (arguments.peer == format::proc_null) return "MPI_PROC_NULL";

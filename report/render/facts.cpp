@@ -10,7 +10,6 @@ namespace {
 using analyse::byte_size;
 using analyse::counted;
 using analyse::duration;
-using analyse::percent;
 using analyse::ratio;
 using analyse::with_commas;
 
@@ -55,14 +54,13 @@ void add_requests(std::vector<Fact>& facts, const analyse::Site& site) {
   if (requests.started != 0) {
     text += fmt::format(", {:.1f} starts each", ratio(requests.started, requests.created));
   }
+  if (requests.polls != 0) {
+    text += fmt::format(", {:.1f} polls each", ratio(requests.polls, requests.completed));
+  }
   facts.push_back({"requests", text});
-  facts.push_back({"waited", fmt::format("{}, after {:.1f} polls each", duration(requests.wait_ns),
-                                         ratio(requests.polls, requests.completed))});
   if (requests.samples == 0) return;
   facts.push_back(
-      {"lifetime", fmt::format("{} each, {} of it before the wait ({})",
-                               duration(requests.lifetime_ns / requests.samples),
-                               percent(ratio(requests.overlap_ns, requests.lifetime_ns)),
+      {"lifetime", fmt::format("{} each ({})", duration(requests.lifetime_ns / requests.samples),
                                counted(requests.samples, "sample"))});
 }
 

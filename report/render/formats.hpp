@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "report/analyse/lines.hpp"
 #include "report/analyse/run.hpp"
 
 namespace mpireq::render {
@@ -18,6 +19,7 @@ struct Settings {
   bool colour = false;
   bool brief = false;
   bool details = false;
+  analyse::Grouping grouping = analyse::Grouping::line;
   std::string folder;       // for a format that writes one, and not to the file
   std::size_t top = 8;      // rows in each table of the text
   std::string command;      // shows this run again, when pasted into a shell

@@ -152,6 +152,18 @@ void wait_object(Writer& out, const Job& job, const analyse::Waiting& waiting) {
   out.objects("caused_by", waiting.caused_by, [&](auto& cause) { cause_object(out, job, cause); });
 }
 
+void line_object(Writer& out, const Job& /*job*/, const analyse::Line& line) {
+  const analyse::Site& sum = line.site();
+  out("routine", sum.routine);
+  write_frames(out, "stack", sum);
+  out.fields<format::CallFigures>(sum.figures);
+  out.objects("stacks", line.stacks, [&](const analyse::LineStack& one) {
+    write_frames(out, "stack", *one.site);
+    out("calls", one.site->figures.calls);
+    out("time_ns", one.site->figures.time_ns);
+  });
+}
+
 }  // namespace
 
 void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE* file) {
@@ -189,6 +201,8 @@ void write_json(const analyse::Run& run, const Settings& /*settings*/, std::FILE
     list("causes", of_slowness(&analyse::Slowness::causes), cause_object);
     list("routines", &Job::routines, routine_object);
     list("sites", &Job::sites_by_time, site_object);
+    const auto lines_of = [](const Job& job) { return analyse::lines_by_time(job); };
+    list("lines", lines_of, line_object);
     list("notes", &Job::notes, [](Writer& to, const Job&, auto& note) { to.fields(note); });
     out("suppressions", run.suppressions);
     out("unreadable", run.unreadable);

@@ -91,13 +91,14 @@ void Page::put(const std::string& text) {
 
 void Page::line(std::string_view text, Style style) { put(styled(clip(text, page_width), style)); }
 
-void Page::wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text) {
+void Page::wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text,
+                Style style) {
   const std::string all = printable(text);
   std::string_view rest = all;
   do {
     std::size_t end = fitting(rest, page_width - used);
     if (const auto space = rest.rfind(' ', end); end < rest.size() && space <= end) end = space;
-    put(lead + std::string(rest.substr(0, end)));
+    put(styled(lead + std::string(rest.substr(0, end)), style));
     rest.remove_prefix(std::min(rest.find_first_not_of(' ', end), rest.size()));
     lead.assign(indent, ' ');
     used = indent;
@@ -113,6 +114,15 @@ void Page::labelled(std::size_t indent, std::string_view label, Style style,
 void Page::hanging(std::string_view label, Style style, std::string_view text) {
   const std::string shown = clip(label, page_width / 2);
   wrap(styled(shown, style), columns(shown), columns(shown), text);
+}
+
+void Page::row(std::string lead, std::string_view text, Style style) {
+  constexpr std::size_t least_room = 20;
+  if (columns(lead) + least_room > page_width) {
+    line(lead.substr(0, lead.find_last_not_of(' ') + 1), style);
+    lead.assign(page_width / 2, ' ');
+  }
+  wrap(printable(lead), columns(lead), columns(lead) + 4, text, style);
 }
 
 }  // namespace mpireq::render

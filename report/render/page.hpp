@@ -37,12 +37,16 @@ class Page {
   // The same from the first column, with further lines under the start of the text.
   void hanging(std::string_view label, Style style, std::string_view text);
 
+  // The same after a lead of any width, all in one style.
+  void row(std::string lead, std::string_view text, Style style);
+
   // Never cut or wrapped, since it is for pasting.
   void command(std::string_view text) { put(printable(text)); }
 
  private:
   std::string styled(const std::string& text, Style style) const;
-  void wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text);
+  void wrap(std::string lead, std::size_t used, std::size_t indent, std::string_view text,
+            Style style = Style::plain);
   void put(const std::string& text);
 
   std::FILE* file_;

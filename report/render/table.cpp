@@ -18,7 +18,12 @@ void Table::add(std::vector<std::string> figures, Name name) {
 }
 
 void Table::add(std::vector<std::string> figures, std::string name) {
-  add(std::move(figures), [text = std::move(name)](std::size_t) { return std::vector{text}; });
+  add(std::move(figures), [text = std::move(name)](std::size_t) { return text; });
+}
+
+void Table::add_beneath(std::vector<std::string> figures, Name name) {
+  figures.resize(rows_.front().figures.size());
+  rows_.push_back({std::move(figures), std::move(name), true});
 }
 
 void Table::write(Page& page, std::size_t total) const {
@@ -36,16 +41,12 @@ void Table::write(Page& page, std::size_t total) const {
     for (std::size_t column = 0; column < widths.size(); ++column) {
       lead += fmt::format("{:>{}}  ", row.figures[column], widths[column]);
     }
-    Style style = &row == &rows_.front() ? Style::faint : Style::plain;
-    for (const std::string& line : row.name(page_width - std::min(lead.size(), page_width))) {
-      std::string text = lead + line;
-      text.erase(text.find_last_not_of(' ') + 1);
-      page.line(text, style);
-      lead.assign(lead.size(), ' ');
-      style = Style::faint;
-    }
+    if (row.is_beneath) lead += "  ";
+    page.row(lead, row.name(page_width - std::min(lead.size(), page_width)),
+             row.is_beneath || &row == &rows_.front() ? Style::faint : Style::plain);
   }
-  if (const std::size_t shown = rows_.size() - 1; shown < total) {
+  const std::size_t shown = std::ranges::count(rows_, false, &Row::is_beneath) - 1;
+  if (shown < total) {
     page.line(fmt::format("  and {} more (--top N)", analyse::with_commas(total - shown)),
               Style::faint);
   }

@@ -12,13 +12,16 @@ namespace mpireq::render {
 
 class Table {
  public:
-  // Gives the lines of the last column, for the room that the figures leave.
-  using Name = std::function<std::vector<std::string>(std::size_t width)>;
+  // Gives the last column, for the room that the figures leave. A longer one is wrapped.
+  using Name = std::function<std::string(std::size_t width)>;
 
   Table(std::string title, std::vector<std::string> headings, std::string last_heading);
 
   void add(std::vector<std::string> figures, Name name);
   void add(std::vector<std::string> figures, std::string name);
+
+  // A part of the last row, or more of its name. It may have no figures.
+  void add_beneath(std::vector<std::string> figures, Name name);
 
   // Says below the table what some headings mean.
   void explain(std::string text) { keys_.push_back(std::move(text)); }
@@ -30,6 +33,7 @@ class Table {
   struct Row {
     std::vector<std::string> figures;
     Name name;
+    bool is_beneath = false;
   };
 
   std::string title_;

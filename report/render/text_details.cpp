@@ -15,10 +15,29 @@ using analyse::duration;
 using analyse::percent;
 using analyse::ratio;
 
+namespace {
+
+void write_stacks_of_line(Page& page, const analyse::Line& line, std::size_t most) {
+  for (const auto& stack : std::span(line.stacks).first(std::min(line.stacks.size(), most))) {
+    const analyse::Site& site = *stack.site;
+    page.hanging("  stack      ", Style::bold,
+                 fmt::format("{} in {}", duration(site.figures.time_ns),
+                             analyse::counted(site.figures.calls, "call")));
+    write_source_and_callers(page, site, site.stack.size() + 1);
+  }
+  if (line.stacks.size() <= most) return;
+  page.line(
+      fmt::format("  and {} (--top N)", analyse::counted(line.stacks.size() - most, "more stack")),
+      Style::faint);
+}
+
+}  // namespace
+
 void write_details(Page& page, const analyse::Job& job, const Settings& settings) {
   if (!settings.details) return;
-  const auto sites = job.sites_by_cost();
-  for (const auto* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
+  const auto lines = analyse::lines_by_time(job, settings.grouping);
+  for (const auto& line : std::span(lines).first(std::min(lines.size(), settings.top))) {
+    const analyse::Site* site = &line.site();
     const auto& figures = site->figures;
     page.gap();
     page.labelled(
@@ -30,6 +49,7 @@ void write_details(Page& page, const analyse::Job& job, const Settings& settings
     for (const auto& [label, text] : facts_of(*site)) {
       page.hanging(fmt::format("  {:<11}", label), Style::bold, text);
     }
+    if (line.sum) write_stacks_of_line(page, line, settings.top);
   }
   page.gap();
 }

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "report/analyse/words.hpp"
+#include "report/render/row_names.hpp"
 #include "report/render/table.hpp"
 #include "report/render/text_sections.hpp"
-#include "report/render/text_stack.hpp"
 
 namespace mpireq::render {
 namespace {
@@ -15,6 +15,7 @@ namespace {
 using analyse::duration;
 using analyse::Figures;
 using analyse::Job;
+using analyse::Line;
 using analyse::percent;
 using analyse::ratio;
 using analyse::Site;
@@ -48,25 +49,51 @@ std::string created_by_kind(const Job& job) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-Table::Name name_among(const Site* site, const std::vector<const Site*>& all) {
-  return [site, &all](std::size_t width) { return name_apart(*site, all, width); };
+Table::Name forks_in_table(const analyse::LineStack& stack) {
+  return [&stack](std::size_t width) { return name_forks(stack, width); };
+}
+
+void add_line(Table& table, std::vector<std::string> figures, const Line& line) {
+  table.add(std::move(figures),
+            [&line](std::size_t width) { return name_row(line.site(), width); });
+  const analyse::LineStack& first = line.stacks.front();
+  if (!line.sum && !first.forks.empty()) table.add_beneath({}, forks_in_table(first));
+}
+
+std::vector<std::string> time_figures(const Job& job, const Figures& figures) {
+  return {duration(figures.time_ns), percent(ratio(figures.time_ns, job.mpi_ns)),
+          with_commas(figures.calls), spread(figures)};
+}
+
+void add_stacks(Table& table, const Job& job, const Line& line) {
+  constexpr std::size_t most = 3;
+  for (const auto& stack : std::span(line.stacks).first(std::min(line.stacks.size(), most))) {
+    table.add_beneath(time_figures(job, stack.site->figures), forks_in_table(stack));
+  }
+  if (line.stacks.size() <= most) return;
+  table.add_beneath({}, [more = line.stacks.size() - most](std::size_t) {
+    return fmt::format("and {} (--group-by stack)", analyse::counted(more, "more stack"));
+  });
+}
+
+std::uint64_t operations_of(const Line& line) {
+  const auto& requests = line.site().requests;
+  return requests ? std::max(requests->created, requests->started) : 0;
 }
 
 }  // namespace
 
 void write_sites(Page& page, const Job& job, const Settings& settings) {
-  const auto sites = job.sites_by_time();
+  const auto lines = analyse::lines_by_time(job, settings.grouping);
   Table table("Call sites by time, summed over ranks (--details for more on each)",
               {"time", "of MPI", "calls", "most on"}, "call");
   table.explain(
       "most on: the rank with the most time in this call, and that time against the mean");
-  for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
-    const Figures& figures = site->figures;
-    table.add({duration(figures.time_ns), percent(ratio(figures.time_ns, job.mpi_ns)),
-               with_commas(figures.calls), spread(figures)},
-              name_among(site, sites));
+  for (const Line& line : std::span(lines).first(std::min(lines.size(), settings.top))) {
+    add_line(table, time_figures(job, line.site().figures), line);
+    if (line.sum) add_stacks(table, job, line);
   }
-  table.write(page, sites.size());
+  table.write(page, lines.size());
 }
 
 void write_routines(Page& page, const Job& job, const Settings& settings) {
@@ -102,27 +129,23 @@ void write_requests(Page& page, const Job& job, const Settings& settings) {
                            with_commas(totals.completed), with_commas(totals.live),
                            with_commas(totals.peak_live)));
 
-  auto sites = job.sites_by_time();
-  std::erase_if(sites, [](const Site* site) { return !site->requests; });
-  std::stable_sort(sites.begin(), sites.end(), [](const Site* left, const Site* right) {
-    return std::tie(left->requests->wait_ns, left->requests->created) >
-           std::tie(right->requests->wait_ns, right->requests->created);
+  auto lines = analyse::lines_by_time(job, settings.grouping);
+  std::erase_if(lines, [](const Line& line) { return !line.site().requests; });
+  std::stable_sort(lines.begin(), lines.end(), [](const Line& left, const Line& right) {
+    return operations_of(left) > operations_of(right);
   });
-  Table table("Requests by the line that created them", {"waited", "pre-wait", "count", "bytes"},
+  Table table("Requests by the line that created them", {"count", "lifetime", "bytes"},
               "created by");
-  table.explain("waited: the time of the waits and tests that completed them");
-  table.explain(
-      "pre-wait: their time in flight before that, which may have gone to other MPI calls");
-  for (const Site* site : std::span(sites).first(std::min(sites.size(), settings.top))) {
-    const auto& requests = *site->requests;
-    table.add(
-        {duration(requests.wait_ns),
-         requests.samples == 0 ? "-" : percent(ratio(requests.overlap_ns, requests.lifetime_ns)),
-         with_commas(std::max(requests.created, requests.started)),
-         bytes_or_dash(site->figures.bytes)},
-        name_among(site, sites));
+  table.explain("lifetime: the mean time from the start to the completion, in a sample of them");
+  for (const Line& line : std::span(lines).first(std::min(lines.size(), settings.top))) {
+    const Site& site = line.site();
+    add_line(table,
+             {with_commas(operations_of(line)),
+              mean_or_dash(site.requests->lifetime_ns, site.requests->samples),
+              bytes_or_dash(site.figures.bytes)},
+             line);
   }
-  table.write(page, sites.size());
+  table.write(page, lines.size());
 }
 
 }  // namespace mpireq::render

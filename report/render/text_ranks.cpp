@@ -59,7 +59,7 @@ void write_ranks(Page& page, const analyse::Job& job, const Settings& settings) 
   const auto ranks = job.selected_ranks();
   if (ranks.size() < 2) return;
   Table table("Ranks, from the least time in MPI to the most",
-              {"in MPI", "in waits", "requests", "of run", ""}, "ranks");
+              {"in MPI", "Wait, Test", "requests", "of run", ""}, "ranks");
   if (ranks.size() > settings.top) {
     table.explain("ranks with like times share a row, which gives their mean");
   }

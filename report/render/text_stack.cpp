@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "report/analyse/words.hpp"
 #include "report/symbolize/frames.hpp"
@@ -64,36 +63,6 @@ std::string name_site(const analyse::Site& site, std::size_t width) {
   if (!format::is_call(site.routine)) return name_frame(frame, width);
   const std::string lead = site.routine + (frame.function.empty() ? " at " : " in ");
   return lead + name_frame(frame, room_after(lead, width));
-}
-
-std::vector<std::string> name_apart(const analyse::Site& site,
-                                    const std::vector<const analyse::Site*>& all,
-                                    std::size_t width) {
-  std::vector lines{name_site(site, width)};
-  const auto& stack = site.stack;
-  if (stack.empty()) return lines;
-  const std::size_t user = symbolize::user_frame(stack);
-  // The frames at which sites of the same name differ from it, and whether the function does.
-  std::map<std::size_t, bool> forks;
-  for (const analyse::Site* other : all) {
-    if (other->routine != site.routine) continue;
-    const auto fork =
-        std::mismatch(stack.begin(), stack.end(), other->stack.begin(), other->stack.end());
-    const auto index = static_cast<std::size_t>(fork.first - stack.begin());
-    if (index <= user || index >= stack.size()) continue;
-    forks.try_emplace(index, true).first->second &=
-        fork.second == other->stack.end() || symbolize::short_name((*fork.second)->function) !=
-                                                 symbolize::short_name(stack[index]->function);
-  }
-  if (forks.empty()) return lines;
-  constexpr std::string_view lead = "  from ";
-  const auto [index, name_tells] = *forks.begin();
-  const Location& caller = *stack[index];
-  const bool offset_is_noise = caller.line == 0 && !caller.function.empty() && name_tells;
-  lines.push_back(fmt::format("{}{}", lead,
-                              offset_is_noise ? symbolize::short_name(caller.function)
-                                              : name_frame(caller, room_after(lead, width))));
-  return lines;
 }
 
 void write_stack(Page& page, std::string_view lead, const analyse::Site& site,

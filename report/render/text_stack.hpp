@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "report/analyse/profile.hpp"
 #include "report/render/page.hpp"
@@ -20,11 +19,6 @@ std::string name_frame(const symbolize::Location& frame, std::size_t width);
 
 // "MPI_Isend in exchange at src/halo.c:42", with the user's own frame.
 std::string name_site(const analyse::Site& site, std::size_t width);
-
-// The same, and on a second line the caller that tells it from any of `all` with the same name.
-std::vector<std::string> name_apart(const analyse::Site& site,
-                                    const std::vector<const analyse::Site*>& all,
-                                    std::size_t width);
 
 // The same after `lead` ("created by "), then the source line, then at most `callers` callers.
 void write_stack(Page& page, std::string_view lead, const analyse::Site& site, std::size_t callers);

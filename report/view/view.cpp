@@ -26,16 +26,18 @@ void write(const analyse::Run& run, const Options& options, std::FILE* file,
   if (file != nullptr && options.print_suppressions) {
     render::write_suppressions(run, file);
   } else if (file != nullptr) {
-    const render::Settings settings{.colour = wants_colour(file),
-                                    .brief = options.brief,
-                                    .details = options.details,
-                                    .top = static_cast<std::size_t>(options.top),
-                                    .command = command_for(run, options),
-                                    .source_root = options.source_root,
-                                    .failing_severity = options.fail_on == "warning"
-                                                            ? format::Severity::warning
-                                                            : format::Severity::error,
-                                    .allow_incomplete = options.allow_incomplete};
+    const render::Settings settings{
+        .colour = wants_colour(file),
+        .brief = options.brief,
+        .details = options.details,
+        .grouping =
+            options.group_by == "stack" ? analyse::Grouping::stack : analyse::Grouping::line,
+        .top = static_cast<std::size_t>(options.top),
+        .command = command_for(run, options),
+        .source_root = options.source_root,
+        .failing_severity =
+            options.fail_on == "warning" ? format::Severity::warning : format::Severity::error,
+        .allow_incomplete = options.allow_incomplete};
     options.renderer->write(run, settings, file);
   }
   const bool failed = file == nullptr || std::fflush(file) != 0 || std::ferror(file) != 0;

@@ -89,6 +89,8 @@ OPTIONS = [
     Option(VIEW, "rank", Type("LIST", "std::string"), "Show only these ranks, such as 0,4-7"),
     Option(VIEW, "top", WHOLE, "Rows in each table of the text (default {})", default="8",
            range=(1, 10**6), manual="It also limits the callers in each stack."),
+    Option(VIEW, "group-by", Type("WHAT", "std::string"),
+           "A row of the profile for each line (default), or each stack", choices="line|stack"),
     Option(VIEW, "brief", SWITCH, "Only the findings and a few lines of summary",
            manual="It shows at most ten findings, and where unfinished ranks are."),
     Option(VIEW, "details", SWITCH, "Add the stack, sizes and spread of each top site",

@@ -1,4 +1,4 @@
-foreach(part merging bad_input output suppressions advice documents)
+foreach(part merging bad_input output lines suppressions advice documents)
   mpireq_python_test(viewer.${part} test_${part}.py)
 endforeach()
 

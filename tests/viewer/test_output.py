@@ -63,22 +63,6 @@ class Text(ReportTest):
         self.assertIn("by MPI_Isend in solve at solve.cpp:3\n    through 2 library frames",
                       self.text())
 
-    def test_callers_tell_rows_apart(self):
-        report = Report()
-        for caller in ("setup", "step"):
-            report.site(stack=[("send", "a.c", 1), ("helper", "a.c", 5), (caller, "b.c", 9)])
-        self.write(report)
-        self.assertRegex(self.text(), r"(?s)a\.c:1\n +from setup at b.c:9.* from step at b.c:9")
-
-    def test_a_caller_without_a_line_keeps_its_offset_only_where_it_tells(self):
-        report = Report()
-        for caller, offset in (("setup", 1), ("step", 2), ("step", 3)):
-            report.site(stack=[("send", "a.c", 1), (caller, "", 0)])
-            report["frames"][-1]["offset"] = offset
-        self.write(report)
-        self.assertEqual(re.findall(r"(?m)^ +from (.*)", self.text()),
-                         ["setup", "step (+0x2)", "step (+0x3)"])
-
     def test_details(self):
         report = Report()
         report.site("MPI_Send_init", kind="persistent", bytes=2048, sizes={"1024": 1, "512": 2},
@@ -88,7 +72,7 @@ class Text(ReportTest):
         self.write(report)
         text = self.text("--details")
         for words in ("2.00 KiB in all: 2 from 512 B; 1 from 1.00 KiB", "MPI_COMM_WORLD, particle",
-                      "3.5 starts each", "2.0 polls each", "2.00 us each, 25% of it before"):
+                      "3.5 starts each", "2.0 polls each", "2.00 us each (2 samples)"):
             self.assertIn(words, text)
 
     def on_terminal(self, name_folder=True, **env):
