@@ -29,14 +29,6 @@ std::vector<const Site*> Job::sites_by_time() const {
   return result;
 }
 
-std::vector<const Site*> Job::sites_by_cost() const {
-  auto result = sites_by_time();
-  std::ranges::stable_sort(result, std::greater(), [](const Site* site) {
-    return site->figures.time_ns + (site->requests ? site->requests->wait_ns : 0);
-  });
-  return result;
-}
-
 bool Job::running() const { return std::ranges::any_of(ranks, &Rank::running); }
 
 std::size_t Job::count_findings(format::Severity severity) const {

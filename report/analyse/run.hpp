@@ -80,9 +80,7 @@ struct Job : format::Totals {
   SiteId id_of(const Site* site) const { return static_cast<SiteId>(site - sites.data()); }
   std::vector<const Rank*> selected_ranks() const;
   std::vector<const Site*> sites_by_time() const;  // those of the selected ranks, the most first
-  // The same, with the waits for a site's requests: a creating call is cheap in itself.
-  std::vector<const Site*> sites_by_cost() const;
-  bool running() const;  // any of its ranks
+  bool running() const;                            // any of its ranks
   std::size_t count_findings(format::Severity severity) const;
   bool has_finding(format::Check check, format::Severity least = format::Severity::warning) const;
 

@@ -1,11 +1,16 @@
 // The rows of the table, from which the page also builds the flame graph.
+#include <set>
+
 #include "report/html/job_data.hpp"
 #include "report/render/facts.hpp"
+#include "report/render/row_names.hpp"
 
 namespace mpireq::html {
 namespace {
 
 constexpr std::size_t most_rows = 1000;
+constexpr std::size_t most_stacks = 2000;
+constexpr std::size_t fork_width = 100;
 
 void write_figures(JobData& data, const analyse::Figures& figures) {
   auto& out = data.out;
@@ -21,17 +26,40 @@ void write_figures(JobData& data, const analyse::Figures& figures) {
   out("by_bin", by_bin);
 }
 
+// The flame graph needs the costliest stacks of the whole job, whatever their lines.
+std::set<const analyse::Site*> costliest_stacks(const analyse::Job& job) {
+  auto sites = job.sites_by_time();
+  sites.resize(std::min(sites.size(), most_stacks));
+  return {sites.begin(), sites.end()};
+}
+
+void write_stacks(JobData& data, const analyse::Line& line,
+                  const std::set<const analyse::Site*>& costliest) {
+  auto& out = data.out;
+  const auto end = std::find_if(line.stacks.begin() + 1, line.stacks.end(),
+                                [&](const auto& stack) { return !costliest.contains(stack.site); });
+  out("stack_count", line.stacks.size());
+  out.objects("stacks", std::span(line.stacks.begin(), end), [&](const analyse::LineStack& stack) {
+    out("call", data.calls.number(*stack.site));
+    out("forks", line.sum || !stack.forks.empty() ? render::name_forks(stack, fork_width) : "");
+    out("time_ns", stack.site->figures.time_ns);
+    out("calls", stack.site->figures.calls);
+  });
+}
+
 }  // namespace
 
 void write_profile(JobData& data) {
   auto& out = data.out;
-  const auto sites = data.job.sites_by_cost();
-  out.objects("sites", data.first(sites, most_rows, "call sites, those with the least time"),
-              [&](const analyse::Site* site) {
-                out("call", data.calls.number(site));
-                out("requests", site->requests);
-                out("facts", render::facts_of(*site));
-                write_figures(data, site->figures);
+  const auto lines = analyse::lines_by_time(data.job, data.grouping);
+  const auto costliest = costliest_stacks(data.job);
+  out("grouping", data.grouping == analyse::Grouping::line ? "line" : "stack");
+  out.objects("sites", data.first(lines, most_rows, "call sites, those with the least time"),
+              [&](const analyse::Line& line) {
+                out("call", data.calls.number(line.site()));
+                out("facts", render::facts_of(line.site()));
+                write_figures(data, line.site().figures);
+                write_stacks(data, line, costliest);
               });
   out.objects("routines", data.job.routines, [&](const auto& routine) {
     out("routine", routine.first);

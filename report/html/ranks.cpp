@@ -62,7 +62,7 @@ void write_traffic(JobData& data) {
 
 // Each rank chose its own interval. A step is no shorter than any, so an interval meets two at
 // most.
-void write_timeline(JobData& data) {
+void write_live_requests(JobData& data) {
   const auto ranks = data.job.selected_ranks();
   double end_ns = 0;
   double step_ns = 1;
@@ -71,6 +71,8 @@ void write_timeline(JobData& data) {
     end_ns = std::max(end_ns, static_cast<double>(interval_ns) * static_cast<double>(live.size()));
     step_ns = std::max(step_ns, static_cast<double>(interval_ns));
   }
+  // A rank's last interval reaches past its end.
+  end_ns = std::min(end_ns, static_cast<double>(data.job.elapsed_ns));
   step_ns *= std::max(std::ceil(end_ns / step_ns / most_steps), 1.0);
   const auto steps = static_cast<std::size_t>(std::ceil(end_ns / step_ns));
   std::vector<std::uint64_t> most(steps);
@@ -92,7 +94,8 @@ void write_timeline(JobData& data) {
       mean[step] += analyse::ratio(own[step], ranks.size());
     }
   }
-  data.out.key("timeline").object([&] {
+  data.out.key("live").object([&] {
+    data.out("end_ns", end_ns);
     data.out("step_ns", step_ns);
     data.out("most", most);
     data.out("mean", mean);
@@ -110,7 +113,7 @@ void write_ranks(JobData& data) {
   data.out("bin_width", data.bins.width());
   data.out.objects("bins", bins, [&](const auto& ranks) { write_bin(data, ranks, late); });
   write_traffic(data);
-  write_timeline(data);
+  write_live_requests(data);
 }
 
 }  // namespace mpireq::html

@@ -14,8 +14,8 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update",
          "--disable-dev-shm-usage", "--host-resolver-rules=MAP * ~NOTFOUND",
          "--remote-debugging-pipe", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-KEY_CODES = dict(Tab=9, Enter=13, Escape=27, End=35, Home=36, ArrowLeft=37, ArrowUp=38,
-                 ArrowRight=39, ArrowDown=40)
+KEY_CODES = dict(Tab=9, Enter=13, Escape=27, PageUp=33, PageDown=34, End=35, Home=36, ArrowLeft=37,
+                 ArrowUp=38, ArrowRight=39, ArrowDown=40)
 
 
 class Browser:
@@ -72,9 +72,12 @@ class Browser:
     def heard(self, *methods):
         return [event["params"] for event in self.events if event["method"] in methods]
 
-    def open(self, path, width=1280, height=800, scheme="light"):
-        self.send("Emulation.setDeviceMetricsOverride", width=width, height=height,
+    def resize(self, width):
+        self.send("Emulation.setDeviceMetricsOverride", width=width, height=800,
                   deviceScaleFactor=1, mobile=False)
+
+    def open(self, path, width=1280, scheme="light"):
+        self.resize(width)
         self.send("Emulation.setEmulatedMedia",
                   features=[dict(name="prefers-color-scheme", value=scheme)])
         self.send("Page.setLifecycleEventsEnabled", enabled=True)
@@ -118,11 +121,38 @@ class Browser:
                 return
         raise AssertionError(f"the Tab key never reaches {selector}")
 
-    def point_at(self, selector, click=False):
-        ((x, y),) = self.each(selector, """{
-            it.scrollIntoView({block: "center"});
+    def spot(self, selector, across=0.5, down=0.5):
+        """Scrolls to the one element, and gives the point at those shares of its size."""
+        (point,) = self.each(selector, f"""{{
+            it.scrollIntoView({{block: "center"}});
             const box = it.getBoundingClientRect();
-            return [box.x + box.width / 2, box.y + box.height / 2]; }""")
-        for kind in ["mouseMoved", *(["mousePressed", "mouseReleased"] if click else [])]:
-            self.send("Input.dispatchMouseEvent", type=kind, x=x, y=y, clickCount=1,
-                      button="none" if kind == "mouseMoved" else "left")
+            return {{x: box.x + box.width * {across}, y: box.y + box.height * {down}}}; }}""")
+        return point
+
+    def mouse(self, kind, point, button="left"):
+        self.send("Input.dispatchMouseEvent", type=kind, clickCount=1, button=button, **point)
+
+    def point_at(self, selector, click=False, **shares):
+        point = self.spot(selector, **shares)
+        self.mouse("mouseMoved", point, "none")
+        if click:
+            self.mouse("mousePressed", point)
+            self.mouse("mouseReleased", point)
+
+    def touch(self, *points):
+        """One finger comes down at the first point, and leaves at the last."""
+        for index, point in enumerate(points):
+            self.send("Input.dispatchTouchEvent", type="touchMove" if index else "touchStart",
+                      touchPoints=[point])
+        self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def tap(self, selector, **shares):
+        self.touch(self.spot(selector, **shares))
+
+    def drag(self, selector, start, end, by_touch=False):
+        points = [self.spot(selector, across) for across in (start, (start + end) / 2, end)]
+        if by_touch:
+            self.touch(*points)
+            return
+        for kind, point in zip(("mousePressed", "mouseMoved", "mouseReleased"), points):
+            self.mouse(kind, point)

@@ -6,6 +6,19 @@ import functools
 from browser import CHROMIUM, Browser
 from viewer.reports import ReportTest
 
+WIDTHS = (320, 480, 641, 768, 900, 901, 1024, 1280)
+# What reaches out of its panel, and each file:line that is broken although a line could hold it.
+MISFITS = """[...document.querySelectorAll("main :is(section, .answer) *")].filter((it) => {
+    const panel = it.closest("section, .answer").getBoundingClientRect();
+    const box = it.getBoundingClientRect();
+    return box.width > 0 && (box.right > panel.right || box.left < panel.left);
+  }).concat([...document.querySelectorAll(".place")].filter((it) => {
+    const text = document.createTreeWalker(it, NodeFilter.SHOW_TEXT);
+    const range = new Range();
+    while (text.nextNode()) range.selectNode(text.currentNode);
+    return range.toString().length < 25 && range.getClientRects().length > 1;
+  })).map((it) => it.outerHTML.slice(0, 200))"""
+
 
 @functools.cache
 def shared_browser():
@@ -33,13 +46,22 @@ class PageTest(ReportTest):
         self.assertEqual([one["request"] for one in requests if one["type"] != "Document"], [])
 
     def column(self, number):
-        return self.page.each(f"tr.row td:nth-child({number})")
+        return self.page.each(f"#sites tr.row td:nth-child({number})")
 
     def routines(self):
-        return self.page.each("tr.row b")
+        return self.page.each("#sites tr.row b")
 
     def focused(self):
         return self.page.evaluate("document.activeElement.textContent")
 
+    def rows(self, section):
+        return self.page.each(f"{section} tr.row", "[...it.cells].map((cell) => cell.textContent)")
+
     def assert_fits(self):
-        self.assertEqual(self.page.each("html, .scroll", "it.scrollWidth - it.clientWidth"), [0, 0])
+        """At every width, with every row and stack open."""
+        self.page.each("tr.row [aria-expanded=false]", "it.click()")
+        self.page.each("details", "it.open = true")
+        for width in WIDTHS:
+            self.page.resize(width)
+            self.assertEqual(self.page.evaluate(MISFITS), [], width)
+            self.assertEqual(self.page.each("html", "it.scrollWidth - it.clientWidth"), [0], width)

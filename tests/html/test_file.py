@@ -1,9 +1,11 @@
 """The HTML as a file: what needs no browser."""
 
+import argparse
 import re
 
 from support.job import main
 from viewer.reports import Report, ReportTest
+from viewer_scale import event_logs
 from viewer_scale.generate import generate
 
 
@@ -23,6 +25,12 @@ class File(ReportTest):
             generate(self.output, ranks)
             sizes.append(len(self.text("--format", "html")))
         self.assertLess(sizes[1], 1.2 * sizes[0])
+
+    def test_a_traced_job_of_a_thousand_ranks_is_small(self):
+        event_logs.generate(self.output, 1000, 1, argparse.Namespace(any_source=False, trace=True))
+        page = self.text("--format", "html")
+        self.assertEqual(page.count('"cells":'), 125)
+        self.assertLess(len(page), 3e6)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ class Jobs(PageTest):
         self.execute(self.tracked(program, ranks=1))
         self.open()
         self.assertIn("vendor/mpireq/request/", self.text("--format", "json"))
-        places = dict(zip(self.routines(), self.page.each("tr.row button > .place")))
+        places = dict(zip(self.routines(), self.page.each("#sites tr.row button > .place")))
         self.assertEqual([places[name] for name in ("MPI_Irecv", "MPI_Isend", "MPI_Waitall")],
                          [f"wrapped.cpp:{line}" for line in marked_lines(source)])
 
@@ -54,7 +54,19 @@ class Jobs(PageTest):
         self.page.press("Enter")
         self.assertRegex(self.page.text(":target"), "rank 1waiting for rank 0.*MPI_Wait.*tag 1.*"
                          "MPI_Irecv.*READER, MESH")
-        self.open(width=360)
+        self.assert_fits()
+
+    def test_a_traced_job_shows_its_slow_rank(self):
+        source = TESTS / "cases/slow_one_rank.c"
+        self.execute(self.tracked(self.compile(source), options=["--trace"]))
+        self.open()
+        self.assertIn("is caused by rank 1", self.page.each(".answer")[0])
+        self.assertRegex(self.page.each("#causes .card")[0],
+                         r"^rank 1caused .* of waiting.*after MPI_Allreduce.*before MPI_Allreduce")
+        self.assertRegex(self.rows("#waits")[0][0], "^MPI_Allreduce.*waiting at a collective$")
+        self.assertRegex(self.rows("#stretches")[0][3], r"^1 \(")
+        self.page.point_at("#waits tr.row:first-child", click=True)
+        self.assertRegex(self.page.text("#waits .opened"), "in MPI_Allreduce.*rank 1caused")
         self.assert_fits()
 
 

@@ -41,7 +41,7 @@ class Solver(PageTest):
         self.write(solver(1).finding(site=2))
         self.open()
         self.assertEqual(self.page.each(".answer .headline"),
-                         ["1 error", "56% of the run", "rank 2", "at most 25%"])
+                         ["1 error", "56% of the run", "rank 2", "44%"])
         self.assertLess(max(self.page.each(".answer", "it.getBoundingClientRect().bottom")), 400)
         self.assertIn("71% of it is MPI_Allreduce in norm at norm.c:5", self.page.text(".answers"))
         self.assertRegex(self.page.text("#findings"), "created by MPI_Isend in exchange at "
@@ -50,8 +50,8 @@ class Solver(PageTest):
 
     def test_figures_read_as_in_the_text(self):
         self.open()
-        self.assertEqual(self.page.each("tr.row:nth-child(4) td")[1:],
-                         ["400 ms", "1.8%", "40", "10.0 ms", "-", "8.00 KiB", "0 (1.0x)", "4.00 s"])
+        self.assertEqual(self.rows("#sites")[3][1:],
+                         ["400 ms", "1.8%", "40", "10.0 ms", "-", "8.00 KiB", "0 (1.0x)"])
         self.assertRegex(self.text(), r"400 ms +1.8% +40 +- +10.0 ms +- +8.00 KiB +MPI_Isend")
 
     def test_sorting_by_keyboard(self):
@@ -74,17 +74,29 @@ class Solver(PageTest):
             self.open()
             self.page.press("/", *words)
             self.assertEqual(self.routines(), routines)
-            self.assertEqual(self.page.text("[role=status]"), f"{len(routines)} of 4 sites match")
+            self.assertEqual(self.page.text("[role=status]"), f"{len(routines)} of 4 lines match")
 
     def test_a_row_opens(self):
         self.open()
         self.page.tab_to("tr.row:last-child button")
         self.page.press("Enter")
-        self.assertIn("400 ms each, 25% of it before the wait", self.page.text(".opened"))
+        self.assertIn("lifetime400 ms each (40 samples)", self.page.text(".opened"))
         self.page.press("Tab", "Tab", "End")
         self.assertIn("12 of 256 B to under 512 B", self.page.each(".opened .readout"))
         self.page.point_at("[aria-expanded=true]", click=True)
         self.assertEqual(self.page.each(".opened"), [])
+
+    def test_any_part_of_a_row_opens_it(self):
+        self.open()
+        self.page.point_at("tr.row:first-child td:last-child", click=True)
+        self.page.tap("tr.row:last-child td:nth-child(3)")
+        self.assertEqual(self.page.each(".opened .call b"), ["MPI_Allreduce", "MPI_Isend"])
+
+    def test_only_links_are_blue(self):
+        self.write(solver(1).finding(site=2))
+        self.open()
+        blue = """(([red, , blue]) => blue - red > 60)(getComputedStyle(it).color.match(/\\d+/g))"""
+        self.assertEqual(set(self.page.each("main :not(a)", blue)), {False})
 
     def test_routines_sum_their_sites(self):
         report = solver(0)
@@ -115,19 +127,46 @@ class Solver(PageTest):
         self.assertEqual(self.focused(), "MPI_Bcast in read_input at input.c:7")
         self.assertIn("called from main at main.c:9", self.page.text(".opened"))
 
+    def test_a_zoomed_flame_graph_says_so_and_leads_back(self):
+        self.open(width=320)
+        whole = self.flame()
+        self.page.tap(".flame [aria-label^=exchange]")
+        self.assertEqual(self.page.text("#flame .heading p"),
+                         "zoomed in on exchange: 4.40 s, 20% of MPI time")
+        self.page.tap("#flame .heading button")
+        self.assertEqual(self.flame(), whole)
+        self.assertEqual(self.page.each("#flame .heading button", "it.offsetWidth"), [0])
+
+    def test_a_tap_reads_the_place_that_it_lands_on(self):
+        self.open(width=320)
+        self.page.tap("#ranks .column:last-child")
+        self.assertRegex(self.page.text("#ranks .readout"), "^rank 3 ")
+        self.page.tap("#matrix svg", across=0.9, down=0.6)
+        self.assertRegex(self.page.text("#matrix .readout"), "^rank 2 to rank 3: 3.00 KiB")
+
+    def test_live_requests_end_with_the_run(self):
+        self.write(*({**solver(rank), "elapsed_ns": 2_500_000_000} for rank in range(4)))
+        self.open()
+        self.assertEqual(self.page.each("#live .x-axis span"), ["0", "1.25 s", "2.50 s"])
+        self.page.point_at("#live .columns", across=0.81)
+        self.assertRegex(self.page.text("#live .readout"), "^2.00 s to 2.50 s: samples show 3 ")
+        self.page.point_at("#live .columns", across=0.79)
+        self.assertRegex(self.page.text("#live .readout"), "^1.00 s to 2.00 s")
+        self.assertIn("the counted peak on a rank is 7", self.page.text("#live .heading"))
+
     def test_charts_by_keyboard_and_mouse(self):
         self.open()
         self.page.tab_to("#ranks .columns")
         self.page.press("End", "ArrowLeft")
         self.assertEqual(self.page.text("#ranks .readout"),
-                         "rank 2 on node: 2.60 s in MPI (26%), 1.00 s of it in waits")
+                         "rank 2 on node: 2.60 s in MPI (26%), 1.00 s of it in Wait and Test calls")
         self.page.tab_to("#matrix svg")
         self.page.press("ArrowDown", "ArrowRight", "ArrowRight")
         self.assertEqual(self.page.text("#matrix .readout"),
                          "rank 1 to rank 2: 2.00 KiB in 10 messages")
         self.page.point_at("#live .column:last-child")
         self.assertEqual(self.page.text("#live .readout"),
-                         "from 3.00 s: at most 7 live on a rank, 5.5 on the average rank")
+                         "3.00 s to 4.00 s: samples show 7 on one rank, 5.5 on the average rank")
 
     def test_ranks_with_unlike_intervals_share_a_time_axis(self):
         first, second = Report(0, 4), Report(1, 4)
@@ -137,7 +176,7 @@ class Solver(PageTest):
         self.open("--rank", "0-1")
         self.page.point_at("#live .column:nth-child(2)")
         self.assertEqual(self.page.text("#live .readout"),
-                         "from 2.00 s: at most 8 live on a rank, 5 on the average rank")
+                         "2.00 s to 4.00 s: samples show 8 on one rank, 5 on the average rank")
 
     def lightness(self):
         return self.page.each("body", "+getComputedStyle(it).backgroundColor.match(/\\d+/)[0]")[0]
@@ -148,14 +187,16 @@ class Solver(PageTest):
         self.open(scheme="dark")
         self.assertLess(self.lightness(), 50)
         self.page.tab_to("#theme")
+        self.addCleanup(self.page.evaluate, "localStorage.clear()")
         self.page.press("Enter")
         self.assertGreater(self.lightness(), 200)
+        self.open(scheme="dark")
+        self.assertGreater(self.lightness(), 200)
 
-    def test_a_narrow_window(self):
+    def test_long_names_fit_every_width(self):
         report = solver(0)
         self.write(report.finding(site=report.site(stack=[("f" * 200, "p" * 200, 1)], time_ns=9)))
-        self.open(width=360)
-        self.page.point_at("tr.row:last-child button", click=True)
+        self.open()
         self.assert_fits()
 
     def test_unreadable_files_and_unselected_ranks_are_named(self):
@@ -180,7 +221,52 @@ class Solver(PageTest):
         self.assertIn("showing none of them", self.page.text("h1"))
 
 
+class Rows(PageTest):
+    def setUp(self):
+        super().setUp()
+        report = Report()
+        for seconds, outer, inner in ((3, 1, 1), (2, 1, 2), (1.5, 2, 1), (0.5, 2, 2)):
+            report.site("MPI_Wait", [("swap", "halo.c", 7), ("step", "s.c", inner),
+                                     ("main", "m.c", outer)], time_ns=int(seconds * SECOND))
+        for folder in ("old", "new"):
+            report.site("MPI_Send", [("put", f"{folder}/io.c", 3)], time_ns=SECOND // 2)
+        self.write(report)
+
+    def test_a_line_has_its_stacks_beneath(self):
+        self.open()
+        self.assertEqual([row[:2] for row in self.rows("#sites")],
+                         [["MPI_Wait in swap at halo.c:74 stacks", "7.00 s"],
+                          ["MPI_Send in put at old/io.c:3", "500 ms"],
+                          ["MPI_Send in put at new/io.c:3", "500 ms"]])
+        self.page.point_at("tr.row:first-child", click=True)
+        self.assertEqual(self.page.each(".stack > summary")[1],
+                         "2.00 s in 1 call from step at s.c:2, from main at m.c:1")
+        self.assert_fits()
+
+    def test_no_two_stacks_have_one_name(self):
+        self.open("--group-by", "stack")
+        self.assertEqual(len(set(self.column(1))), 6)
+        self.assertEqual(len(set(self.page.each(".flame [aria-label^=MPI_]"))), 6)
+
+    def test_a_tie_is_rounded_as_in_the_text(self):
+        self.open("--group-by", "stack")
+        self.assertEqual(self.column(3), ["38%", "25%", "19%", "6.2%", "6.2%", "6.2%"])
+        self.assertRegex(self.text(), "500 ms +6.2%")
+
+
 class Unusual(PageTest):
+    def test_the_wait_for_graph_has_whole_file_names(self):
+        name = "boundary_conditions_of_the_ocean.f90"
+        report = Report(0, 2, end="died")
+        site = report.site("MPI_Recv", [("f", name, 1234)])
+        report["threads"] = [dict(id=1, state="in_call", site=site)]
+        self.write(report)
+        self.open()
+        self.assertIn(f"{name}:1234", self.page.each(".node text"))
+        margin = "it.getBBox().x - it.parentNode.querySelector('rect').getBBox().x"
+        self.assertGreater(min(self.page.each(".node text", margin)), 0)
+        self.assert_fits()
+
     def test_an_empty_profile(self):
         self.write(Report())
         self.open()
@@ -202,7 +288,7 @@ class Unusual(PageTest):
                                       related=[dict(role=text, site=site)]))
             self.open()
             self.page.point_at("tr.row button", click=True)
-            elements.append(self.page.each("*", "it.tagName"))
+            elements.append(self.page.each(":not(svg text)", "it.tagName"))
         self.assertEqual(*elements)
         self.assertEqual(self.page.each("#findings .card > p")[0], f"on rank 0, {HOSTILE_SHOWN}")
         self.assertEqual(self.page.each("#findings .place")[0], f"{HOSTILE_SHOWN}:1")

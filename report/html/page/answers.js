@@ -1,9 +1,9 @@
-// The four questions at the top.
+// The questions at the top.
 
 function answer(question, target, {headline, detail, tone}, ...foot) {
   return el(
     `div.answer.${tone}`, {}, el("h2", {}, el("a", {href: `#${target}`}, question)),
-    el("p.headline", {}, headline), detail && el("p", {}, detail), el("div.foot", {}, foot));
+    el("p.headline", {}, headline), detail && el("p", {}, prose(detail)), el("div.foot", {}, foot));
 }
 
 function wrongAnswer(job) {
@@ -21,7 +21,7 @@ function wrongAnswer(job) {
 }
 
 function timeAnswer(job) {
-  const [top] = [...job.sites].sort((left, right) => right.time_ns - left.time_ns);
+  const [top] = job.sites;
   return answer(
     "Where does the MPI time go?", "sites", job.answers.time,
     job.mpi_ns > 0 && top &&
@@ -39,13 +39,21 @@ function lateAnswer(job) {
   ]);
 }
 
-function overlapAnswer(job) {
-  const {work_ns, lifetime_ns} = job.overlap;
-  return answer("Does communication overlap?", "sites", job.answers.overlap, lifetime_ns > 0 && [
-    meter(work_ns / lifetime_ns),
-    el("p.faint", {}, `waits are ${percent(ratio(job.wait_ns, job.mpi_ns))} of MPI time`),
-  ]);
+function efficiencyAnswer(job) {
+  const words = job.answers.efficiency;
+  return job.profiled_ns > 0 &&
+    answer("How efficient is it?", "efficiency", words, meter(job.efficiency.parallel));
 }
 
-const answers = (job) =>
-  el("div.answers", {}, wrongAnswer(job), timeAnswer(job), lateAnswer(job), overlapAnswer(job));
+function waitingAnswer(job) {
+  const target = job.causes.length > 0 ? "causes" : "waits";
+  return job.answers.waiting && answer("Why is it slow?", target, job.answers.waiting);
+}
+
+function answers(job) {
+  const first = waitingAnswer(job);
+  if (first) first.classList.add("wide");
+  return el(
+    "div.answers", {}, first, wrongAnswer(job), timeAnswer(job), lateAnswer(job),
+    efficiencyAnswer(job));
+}

@@ -6,7 +6,7 @@ const stackOf = (job, call) => call.stack.map((index) => job.frames[index]);
 const briefName = (frame) => frame.name.split("::").slice(-2).join("::");
 
 function frameName(frame, brief = false) {
-  const place = el("code.place", {}, brief ? frame.place.split("/").pop() : frame.place);
+  const place = el("code.place", {}, prose(brief ? frame.brief_place : frame.place));
   if (!frame.name) return place;
   const name = el("span", {title: frame.function}, brief ? briefName(frame) : frame.name);
   return frame.line ? [name, " at ", place] : [name, " ", el("span.faint", {}, place)];
@@ -18,6 +18,24 @@ function callName(job, call, brief = false) {
   return [
     el("b", {}, call.routine), frame && [frame.name ? " in " : " at ", frameName(frame, brief)]
   ];
+}
+
+// The callers that tell `item` from those others of `items` whose calls have the same names.
+// `keys` are the members that hold its calls.
+function callersApart(job, item, items, keys, isAlike = () => true) {
+  const nameOf = (call) => call && `${call.routine} ${job.frames[call.stack[call.user]]?.place}`;
+  const callersOf = (call) => call?.stack.slice(call.user + 1) ?? [];
+  const callsOf = (one) => keys.map((key) => job.calls[one[key]]);
+  const own = callsOf(item);
+  const forks = new Set();
+  for (const others of items.filter(isAlike).map(callsOf)) {
+    if (others.some((other, index) => nameOf(other) !== nameOf(own[index]))) continue;
+    const differences = own.flatMap(
+      (call, index) =>
+        callersOf(call).filter((frame, depth) => frame !== callersOf(others[index])[depth]));
+    if (differences.length > 0) forks.add(differences[0]);
+  }
+  return [...forks].map((frame) => [", from ", frameName(job.frames[frame], true)]);
 }
 
 // Callers past the first `few` are folded, as are the library frames above the user's line.

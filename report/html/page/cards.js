@@ -4,16 +4,15 @@ const CARD_TONES = {
   error: "error",
   warning: "warning",
   "near miss": "warning",
-  advice: "advice"
 };
 
 function card(job, {label, tag, message, lines, calls, hint}) {
   return el(
     `article.card.${CARD_TONES[label] ?? ""}`, {},
-    el("h3", {}, el("span.label", {}, label), message, tag && el("code.tag", {}, tag)),
-    lines.map((line) => el("p", {}, line)),
+    el("h3", {}, el("span.label", {}, label), prose(message), tag && el("code.tag", {}, tag)),
+    lines.map((line) => el("p", {}, prose(line))),
     calls.map(({lead, call}, index) => callBlock(job, lead, job.calls[call], index === 0 ? 2 : 0)),
-    hint && el("p", {}, el("span.label", {}, "hint"), hint));
+    hint && el("p", {}, el("span.label", {}, "hint"), prose(hint)));
 }
 
 function cardsSection(job, id, title, subtitle, cards) {
@@ -28,7 +27,10 @@ function notesSection(run, job) {
       `charts give one bar or cell to ${commas(job.bin_width)} ranks; ` +
       "mpireq-view --rank LIST shows fewer ranks in more detail");
   }
-  notes.push(...job.left_out.map((what) => `left out: ${what}; --format json has everything`));
+  const leftOut = [...job.left_out, ...run.comparison?.left_out ?? []];
+  notes.push(...leftOut.map((what) => `left out: ${what}; --format json has everything`));
   return notes.length > 0 &&
-    section("notes", "Notes", "", null, el("ul", {}, notes.map((note) => el("li", {}, note))));
+    section(
+           "notes", "Notes", "", null,
+           el("ul", {}, notes.map((note) => el("li", {}, prose(note)))));
 }

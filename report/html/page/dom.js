@@ -23,6 +23,13 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+// Text in which no "file:line" breaks across lines, unless it is wider than a line.
+const prose = (text) => text.split(/(?<![^\s/])([^\s/]+:\d+)/)
+                          .map((part, index) => (index % 2 ? el("span.whole", {}, part) : part));
+
+// A second line in the name of a row.
+const remark = (...content) => el("span.caller", {}, content);
+
 function section(id, title, subtitle, controls, ...content) {
   return el(
     "section", {id, "aria-label": title},

@@ -3,7 +3,7 @@
 const FLAME_ROW = 24;
 const NARROWEST = 0.003;
 const FAMILIES = [
-  ["flame-wait", "waits and tests", /_(Wait|Test|Parrived|Request_get_status)/],
+  ["flame-wait", "Wait and Test calls", /_(Wait|Test|Parrived|Request_get_status)/],
   ["flame-collective", "collectives", /barrier|bcast|gather|scatter|alltoall|reduce|scan/i],
   ["flame-message", "point-to-point", /send|recv|probe|_Start|_Pready/i],
   ["flame-other", "other routines", /./],
@@ -17,20 +17,24 @@ function flameTree(job) {
     parent.children.get(key).time += time;
     return parent.children.get(key);
   };
-  for (const site of job.sites.filter((one) => one.time_ns > 0)) {
-    const call = job.calls[site.call];
+  const add = (site, {call: index, time_ns}) => {
+    const call = job.calls[index];
     const stack = stackOf(job, call);
-    let at =
-      call.truncated ? descend(root, null, site.time_ns, {name: "past --stack-depth"}) : root;
+    let at = call.truncated ? descend(root, null, time_ns, {name: "past --stack-depth"}) : root;
     for (const frame of [...stack].reverse()) {
       at = descend(
-        at, `${frame.module} ${frame.function || frame.place}`, site.time_ns,
+        at, `${frame.module} ${frame.function || frame.place}`, time_ns,
         {name: briefName(frame) || frame.place, full: frame.name});
     }
     const [colour] = FAMILIES.find((family) => family[2].test(call.routine)) ?? ["frame"];
-    const full = `${call.routine}${stack[call.user] ? ` at ${stack[call.user].place}` : ""}`;
-    descend(at, site, site.time_ns, {name: call.routine, full, site, colour});
-    root.time += site.time_ns;
+    const place = stack[call.user] ? ` at ${stack[call.user].brief_place}` : "";
+    const forks = site.stack_count === 1 && site.stacks[0].forks;
+    const name = `${call.routine}${place}${forks ? `, ${forks}` : ""}`;
+    descend(at, site, time_ns, {name, site, colour});
+    root.time += time_ns;
+  };
+  for (const site of job.sites) {
+    for (const stack of site.stacks.filter((one) => one.time_ns > 0)) add(site, stack);
   }
   const rest = sum(job.routines.map((routine) => routine.time_ns)) - root.time;
   if (rest > root.time * 1e-9) {
@@ -46,6 +50,7 @@ function flameBoxes(zoomed) {
   for (let node = zoomed.parent; node; node = node.parent) boxes.unshift({node, left: 0, width: 1});
   boxes.forEach((box, depth) => {
     box.depth = depth;
+    box.isCaller = true;
   });
   const place = (node, left, depth) => {
     if (node.time / zoomed.time < NARROWEST) return;
@@ -65,8 +70,16 @@ function flameSection(job, openSite) {
   const graph =
     el("div.flame", {role: "group", "aria-label": "Flame graph; the arrow keys move in it"});
   const readout = el("p.readout");
-  const describe = (node) => `${node.full || node.name}: ${duration(node.time)}, ${
-    percent(node.time / root.time)} of MPI time`;
+  const describe = (node) => {
+    // A call within another has its own box, but counts once in the job's MPI time.
+    const time = node === root ? job.mpi_ns : node.time;
+    const whole =
+      node.site?.time_ns > time ? `; ${duration(node.site.time_ns)} from all callers` : "";
+    return `${node.full || node.name}: ${duration(time)}, ${
+      percent(ratio(time, job.mpi_ns))} of MPI time${whole}`;
+  };
+  const status = el("span", {"aria-live": "polite"});
+  const back = el("div.choice", {}, el("button", {onclick: () => zoom(root).focus()}, "Show all"));
   let boxes = [];
 
   const onKey = (event, box) => {
@@ -82,7 +95,7 @@ function flameSection(job, openSite) {
     if (event.key === "Escape") zoom(root).focus();
   };
   const button = (box) => el(
-    "button", {
+    `button.${box.isCaller ? "outer" : ""}`, {
       tabindex: -1,
       "aria-label": describe(box.node),
       style:
@@ -101,6 +114,9 @@ function flameSection(job, openSite) {
     box.width > 0.035 && box.node.name);
 
   function zoom(node) {
+    back.hidden = node === root;
+    status.textContent =
+      back.hidden ? "width is MPI time, summed over ranks" : `zoomed in on ${describe(node)}`;
     boxes = flameBoxes(node);
     for (const box of boxes) box.button = button(box);
     graph.style.height = `${(largest(boxes.map((box) => box.depth)) + 1) * FLAME_ROW}px`;
@@ -110,7 +126,5 @@ function flameSection(job, openSite) {
 
   zoom(root).tabIndex = 0;
   readout.textContent = "Choose a function to zoom in, or a routine to open its row in the table.";
-  return section(
-    "flame", "Flame graph", "width is MPI time, summed over ranks", legend(FAMILIES), graph,
-    readout);
+  return section("flame", "Flame graph", status, back, graph, readout, legend(FAMILIES));
 }

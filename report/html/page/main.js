@@ -2,7 +2,7 @@
 
 function showJob(run, job) {
   const table = sitesTable(job);
-  const charts = [ranksSection(job), matrixSection(job), timelineSection(job)];
+  const charts = [ranksSection(job), matrixSection(job), liveSection(job)];
   for (const chart of charts.slice(job.bins.length > FEW_RANKS ? 1 : 0)) {
     if (chart) chart.classList.add("tile");
   }
@@ -12,7 +12,14 @@ function showJob(run, job) {
     cardsSection(
       job, "pending", "Pending requests", "live when the rank stopped; no fault in itself",
       job.pending),
+    comparisonSection(run),
+    causesSection(job),
     cardsSection(job, "advice", "Advice", "", job.advice),
+    timelineSection(job),
+    waitsSection(job),
+    efficiencySection(job),
+    regionsSection(job),
+    stretchesSection(job),
     flameSection(job, table.open),
     table.section,
     ...charts,
@@ -40,16 +47,28 @@ function offerJobs(run) {
   showJob(run, run.jobs[menu.selectedIndex]);
 }
 
+// Reads the chosen theme, after saving one if it is given. A browser may refuse files any storage.
+function savedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("mpireq-theme", theme);
+    return localStorage.getItem("mpireq-theme");
+  } catch {
+    return theme;
+  }
+}
+
 function offerThemes() {
   const button = document.getElementById("theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const choose = (dark) => {
+  const show = (theme) => {
+    const dark = theme ? theme === "dark" : system.matches;
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     button.textContent = dark ? "Light" : "Dark";
-    button.onclick = () => choose(!dark);
+    button.onclick = () => show(savedTheme(dark ? "light" : "dark"));
+    document.querySelector("canvas")?.dispatchEvent(new Event("repaint"));
   };
-  system.onchange = () => choose(system.matches);
-  choose(system.matches);
+  system.onchange = () => show(savedTheme());
+  show(savedTheme());
 }
 
 function start(run) {

@@ -20,7 +20,7 @@ function matrix(job, measure) {
   ].map((cell) => square(cell.to, cell.from, {
           "fill-opacity": FAINTEST + (1 - FAINTEST) * ratio(scale(cell[measure]), scale(most)),
         })));
-  const readout = readoutOf(plot, "Communication matrix", size, size, "", (x, y) => {
+  const readout = readoutOf(plot, "Communication matrix", () => size, size, "", (x, y) => {
     plot.querySelector(".current")?.remove();
     if (x === undefined) return "";
     plot.append(square(x, y, {class: "current"}));
@@ -31,8 +31,8 @@ function matrix(job, measure) {
   const labels = job.bins.map((bin) => bin.first);
   return [
     el(
-      `div.chart.matrix.${size > FEW_RANKS ? "large" : ""}`, {}, axis("y-axis", labels, 8), plot,
-      axis("x-axis", labels, size > 8 ? 4 : 8)),
+      `div.chart.rows.matrix.${size > FEW_RANKS ? "large" : ""}`, {}, axis("y-axis", labels, 8),
+      plot, axis("x-axis", labels, size > 8 ? 4 : 8)),
     readout,
     el(
       "div.legend", {},

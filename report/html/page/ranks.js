@@ -13,14 +13,15 @@ function rankColumn(bin) {
     tick: several ? bin.least_ns : undefined,
     text: `${bin.name}${several ? ", each" : bin.host && ` on ${bin.host}`}: ` +
       `${duration(bin.mpi_ns)} in MPI (${percent(ratio(bin.mpi_ns, bin.profiled_ns))}), ` +
-      `${duration(bin.wait_ns)} of it in waits` +
+      `${duration(bin.wait_ns)} of it in Wait and Test calls` +
       (several ? `; the least is ${duration(bin.least_ns)}, on rank ${bin.least_rank}` : ""),
   };
 }
 
 function ranksSection(job) {
   const binned = job.bin_width > 1;
-  const keys = [["wait", "waits and tests"], ["mpi", "other MPI calls"], ["rest", "outside MPI"]];
+  const keys =
+    [["wait", "Wait and Test calls"], ["mpi", "other MPI calls"], ["rest", "outside MPI"]];
   const columns = job.bins.map(rankColumn);
   const late = columns.find((column) => column.late);
   const subtitle = binned ? `each bar is the mean of ${commas(job.bin_width)} ranks` :
@@ -37,24 +38,27 @@ function ranksSection(job) {
            legend(binned ? [...keys, ["ink", "the least in MPI among them"]] : keys));
 }
 
-function timelineSection(job) {
-  const {step_ns, most, mean} = job.timeline;
-  const columns =
-    most.map((peak, step) => ({
-               parts: [mean[step], peak - mean[step]],
-               label: step === 0 ? "0" : duration(step * step_ns),
-               text: `from ${duration(step * step_ns)}: at most ${commas(peak)} live on a rank, ` +
-                 `${commas(mean[step])} on the average rank`,
-             }));
+function liveSection(job) {
+  const {step_ns, end_ns, most, mean} = job.live;
+  const columns = most.map((peak, step) => {
+    const [from, to] = [step * step_ns, Math.min((step + 1) * step_ns, end_ns)];
+    return {
+      parts: [mean[step], peak - mean[step]],
+      width: (to - from) / step_ns,
+      text: `${duration(from)} to ${duration(to)}: samples show ${commas(peak)} on one rank, ` +
+        `${commas(mean[step])} on the average rank`,
+    };
+  });
+  const subtitle = "sampled ten times a second, which misses short peaks; " +
+    `the counted peak on a rank is ${commas(job.requests.peak_live)}`;
   return largest(most) > 0 &&
     section(
-           "live", "Live requests", `the most in each ${duration(step_ns)}; leaks climb steadily`,
-           null, columnChart({
+           "live", "Live requests", subtitle, null, columnChart({
              label: "Live requests over time",
              columns,
              colours: ["mpi", "flame-message"],
              format: commas,
-             labels: 4,
+             ends: ["0", duration(end_ns / 2), duration(end_ns)],
              spaced: false,
            }),
            legend([["mpi", "the average rank"], ["flame-message", "the rank with the most"]]));

@@ -1,24 +1,15 @@
-// The table of call sites or routines: sorting, searching and opening rows.
+// A table whose rows sort and open.
 
 const FIRST_ROWS = 12;
 
-// Gives the section, and a function that opens a site's row.
-function sitesTable(job) {
-  const tables = {sites: siteRows(job), routines: routineRows(job)};
-  const columns = figureColumns(job);
-  const byName = {name: "Call", help: "the routine and your own line"};
-  const state = {table: "sites", column: columns[0], descending: true, all: false};
+// A column is {name, help, value, show}. Its `value` sorts, and is undefined where it does not
+// apply. The first column has only a name and a help, and shows the rows' names.
+// A row is {item, name, details}, of which the last two give elements.
+// Gives the elements, and functions that set the rows and open one of them.
+function sortableTable([byName, ...columns], rows, sortedBy = columns[0]) {
+  const state = {rows, column: sortedBy, descending: true, all: false};
   const opened = new Set();
-
   const body = el("tbody");
-  const count = el("span", {role: "status"});
-  const search = el("input", {
-    id: "search",
-    type: "search",
-    placeholder: "Search (press /)",
-    oninput: draw,
-    "aria-label": "Search routines, functions, files and communicators",
-  });
   const more = el("button.more", {
     onclick() {
       update({all: true});
@@ -26,7 +17,6 @@ function sitesTable(job) {
     },
   });
   const headings = new Map([byName, ...columns].map((column) => [column, headingOf(column)]));
-  const tabs = choice(Object.keys(tables), (table) => update({table}));
 
   function headingOf(column) {
     const onclick = () =>
@@ -35,77 +25,70 @@ function sitesTable(job) {
   }
 
   function compare(left, right) {
-    const value = (row) => state.column.value(row.figures) ?? -1;
+    const text = (row) => row.text ??= el("span", {}, row.name()).textContent;
+    const value = (row) => state.column.value(row.item) ?? -1;
     const difference = state.column === byName ?
-      left.order.localeCompare(right.order, "en", {numeric: true}) :
+      text(left).localeCompare(text(right), "en", {numeric: true}) :
       value(left) - value(right);
     return state.descending ? -difference : difference;
   }
 
-  function rowElements({figures, name}) {
-    const details = () =>
-      el("tr.opened", {}, el("td", {colspan: headings.size}, rowDetails(job, figures)));
-    const button = el(
-      "button", {
-        "aria-expanded": opened.has(figures),
-        onclick() {
-          if (opened.delete(figures)) {
-            row.nextSibling.remove();
-          } else {
-            opened.add(figures);
-            row.after(details());
-          }
-          button.ariaExpanded = opened.has(figures);
-        },
-      },
-      name());
-    const row = el(
-      "tr.row", {}, el("td", {}, button),
-      columns.map(
-        ({value, show}) =>
-          el("td", {}, value(figures) === undefined ? "-" : show(value(figures), figures))));
-    return opened.has(figures) ? [row, details()] : [row];
+  function rowElements({item, name, details}) {
+    const openedRow = () =>
+      el("tr.opened", {}, el("td", {colspan: headings.size}, el("div", {}, details())));
+    const button = el("button", {"aria-expanded": opened.has(item)}, name());
+    const toggle = (event) => {
+      const endsSelection = event.detail > 0 && getSelection().type === "Range" &&
+        row.contains(getSelection().anchorNode);
+      if (endsSelection) return;
+      if (opened.delete(item)) {
+        row.nextSibling.remove();
+      } else {
+        opened.add(item);
+        row.after(openedRow());
+      }
+      button.ariaExpanded = opened.has(item);
+    };
+    const cell = ({name, value, show}) => {
+      if (value(item) === undefined) return el("td.empty", {}, "-");
+      return el("td", {"data-label": name}, show(value(item), item));
+    };
+    const row = el("tr.row", {onclick: toggle}, el("td", {}, button), columns.map(cell));
+    return opened.has(item) ? [row, openedRow()] : [row];
   }
 
-  function draw() {
-    const wanted = search.value.toLowerCase().split(/\s+/);
-    const all = tables[state.table];
-    const rows =
-      all.filter((row) => wanted.every((word) => row.words.includes(word))).sort(compare);
-    const shown = state.all ? rows : rows.slice(0, FIRST_ROWS);
+  function update(changes) {
+    Object.assign(state, changes);
+    const sorted = [...state.rows].sort(compare);
+    const shown = state.all ? sorted : sorted.slice(0, FIRST_ROWS);
     body.replaceChildren(...shown.flatMap(rowElements));
     const direction = state.descending ? "descending" : "ascending";
     for (const [column, heading] of headings) {
       heading.ariaSort = column === state.column ? direction : null;
     }
-    const total = counted(all.length, state.table.slice(0, -1));
-    count.textContent =
-      rows.length === all.length ? total : `${commas(rows.length)} of ${total} match`;
-    more.hidden = shown.length === rows.length;
-    more.textContent = `Show all ${commas(rows.length)}`;
+    more.hidden = shown.length === sorted.length;
+    more.textContent = `Show all ${commas(sorted.length)}`;
   }
 
-  function update(changes) {
-    Object.assign(state, changes);
-    draw();
-  }
-
-  function open(site) {
+  function open(item) {
     opened.clear();
-    opened.add(site);
-    search.value = "";
-    tabs.firstChild.click();
+    opened.add(item);
+    update({});
     if (!body.querySelector(".opened")) update({all: true});
     const button = body.querySelector("[aria-expanded=true]");
     button.focus();
     button.scrollIntoView();
   }
 
-  draw();
-  const table = el("table", {}, el("thead", {}, el("tr", {}, [...headings.values()])), body);
+  update({});
   return {
+    elements: [el("table", {}, el("thead", {}, el("tr", {}, [...headings.values()])), body), more],
+    setRows: (rows) => update({rows}),
     open,
-    section:
-      section("sites", "Call sites", count, [tabs, search], el("div.scroll", {}, table), more),
   };
 }
+
+const factList = (facts) =>
+  el("dl", {}, facts.map(({label, text}) => [el("dt", {}, label), el("dd", {}, text)]));
+
+const shareCell = (share) => [percent(share), meter(share)];

@@ -1,82 +1,67 @@
-// Draws who waits for whom: places around a ring, and an arrow to each that one waits for.
+// Draws who waits for whom: places in a column, and an arrow to each that one waits for.
 
 const MOST_NODES = 8;
-const NODE = {
-  width: 150,
-  height: 62
-};
+const NODE_LINE = 17;
+const NODE_GAP = 22;
+const NODE_LETTERS = 48;  // of one line; a longer name goes on in the next
 
-function nodeCentres(count) {
-  if (count === 1) return [{x: 0, y: 0}];
-  const across = count <= 4 ? 135 : 22 * count + 60;
-  const down = count <= 4 ? 90 : 24 * count + 40;
-  // Two side by side, four at the corners.
-  const first = count % 2 === 1 ? -Math.PI / 2 : -Math.PI / 2 - Math.PI / count;
-  const stretch = count === 4 ? 1.2 : 1;
-  return Array.from({length: count}, (_, index) => {
-    const angle = first + 2 * Math.PI * index / count;
-    return {x: stretch * across * Math.cos(angle), y: stretch * down * Math.sin(angle)};
-  });
-}
-
-// Where the line from a node's centre towards a point leaves the node.
-function rim(centre, towards) {
-  const [dx, dy] = [towards.x - centre.x, towards.y - centre.y];
-  const share = Math.min((NODE.width / 2 + 4) / Math.abs(dx), (NODE.height / 2 + 4) / Math.abs(dy));
-  return `${centre.x + dx * share} ${centre.y + dy * share}`;
-}
-
-// A `pull` under 1 bends it towards the middle, clear of the nodes in between.
-function edgePath(from, to, mutual, pull) {
-  if (from === to) {
-    const side = from.y > 1 ? 1 : -1;
-    const y = from.y + side * (NODE.height / 2 + 3);
-    return `M ${from.x - 22} ${y} c -18 ${side * 42} 62 ${side * 42} 44 0`;
-  }
-  const bend = mutual ? 0.16 : 0;
-  const control = {
-    x: pull * (from.x + to.x) / 2 + bend * (to.y - from.y),
-    y: pull * (from.y + to.y) / 2 - bend * (to.x - from.x),
-  };
-  return `M ${rim(from, control)} Q ${control.x} ${control.y} ${rim(to, control)}`;
-}
-
-function graphNode(job, place, {x, y}, index) {
+function nodeLines(job, place) {
   const call = job.calls[place.call];
   const inside = place.state === "in_call" || place.state === "polling";
-  const line = (text, offset, name = "") => svg(
-    "text", {x, y: y + offset, class: name},
-    text.length > 19 ? `${text.slice(0, 18)}\u2026` : text);
   const shown = inside ? call : job.calls[place.current];
   const frame = shown && stackOf(job, shown)[shown.user];
-  const where =
-    frame && (frame.line ? frame.place.split("/").pop() : briefName(frame) || frame.place);
-  return svg(
-    "a", {href: `#place-${index}`, class: `node ${ROLES[place.role].tone}`},
-    svg("title", {}, `${place.ranks}: ${ROLES[place.role].words}`),
-    svg("rect", {x: x - NODE.width / 2, y: y - NODE.height / 2, rx: 8, ...NODE}),
-    line(place.ranks, where ? -12 : -4, "name"),
-    line(inside && call ? call.routine : STATES[place.state] ?? place.state, where ? 5 : 14),
-    where && line(where.length > 19 ? `\u2026${where.slice(-18)}` : where, 21));
+  const texts = [
+    place.ranks,
+    inside && call ? call.routine : STATES[place.state] ?? place.state,
+    frame && (frame.line ? frame.brief_place : briefName(frame) || frame.place),
+  ];
+  const pieces = new RegExp(`.{1,${NODE_LETTERS}}`, "gu");
+  return texts.flatMap(
+    (text, index) => (text?.match(pieces) ?? []).map((piece) => ({piece, isName: index === 0})));
 }
 
-function waitGraph(job) {
-  const places = job.places.slice(0, MOST_NODES);
-  const centres = nodeCentres(places.length);
-  const pull = places.length > 6 ? 0.75 : 1;
-  const edges =
-    places.flatMap((place, from) => place.edges.filter((to) => to < places.length).map((to) => {
-      const tone =
-        place.role === "deadlocked" && places[to].role === "deadlocked" ? "error" : "plain";
-      return svg(
-        "path", {
-          class: `edge ${tone} ${place.any_of ? "any" : ""}`,
-          "marker-end": `url(#arrow-${tone})`,
-          d: edgePath(centres[from], centres[to], places[to].edges.includes(from), pull),
-        },
-        svg("title", {}, `${place.ranks} \u2192 ${places[to].ranks}`));
-    }));
-  const marker = (tone) => svg(
+function widthOfNodes(nodes) {
+  const context = el("canvas").getContext("2d");
+  const widthOf = ({piece, isName}) => {
+    context.font = `${isName ? "bold 13px" : "12px"} system-ui, sans-serif`;
+    return context.measureText(piece).width;
+  };
+  return Math.max(largest(nodes.flatMap(({lines}) => lines.map(widthOf))) + 20, 140);
+}
+
+// Gives its path, and how far it reaches from the middle. Between neighbours it is straight. The
+// others go down on the right and up on the left.
+function edgeShape(nodes, from, to, width) {
+  const [start, end] = [nodes[from], nodes[to]];
+  const side = to >= from ? 1 : -1;
+  const distance = Math.abs(to - from);
+  if (distance === 1) {
+    const [y1, y2] =
+      side > 0 ? [start.top + start.height, end.top - 2] : [start.top, end.top + end.height + 2];
+    return {d: `M ${side * 16} ${y1} V ${y2}`, reach: 0};
+  }
+  const y1 = start.top + start.height / 2 + side * 10;
+  const y2 = end.top + end.height / 2 - side * 10;
+  const [x, bulge] = [side * (width / 2 + 2), side * (30 + 8 * distance)];
+  return {
+    d: `M ${x} ${y1} C ${x + bulge} ${y1} ${x + bulge} ${y2} ${x} ${y2}`,
+    reach: Math.abs(x + 0.75 * bulge),
+  };
+}
+
+function graphNode({place, lines, top, height}, index, width) {
+  const {tone, words} = ROLES[place.role];
+  return svg(
+    "a", {href: `#place-${index}`, class: `node ${tone}`},
+    svg("title", {}, `${place.ranks}: ${words}`),
+    svg("rect", {x: -width / 2, y: top, rx: 8, width, height}),
+    lines.map(
+      ({piece, isName}, line) =>
+        svg("text", {y: top + (line + 1) * NODE_LINE + 1, class: isName ? "name" : ""}, piece)));
+}
+
+function arrowhead(tone) {
+  return svg(
     "marker", {
       id: `arrow-${tone}`,
       class: tone,
@@ -88,18 +73,38 @@ function waitGraph(job) {
       markerHeight: 6,
     },
     svg("path", {d: "M 0 0 L 10 5 L 0 10 z"}));
+}
 
-  const loops = places.some((place, index) => place.edges.includes(index));
-  const margin = NODE.height / 2 + (loops ? 40 : 8);
-  const side = Math.max(largest(centres.map(({x}) => Math.abs(x))) + NODE.width / 2 + 4, 215);
-  const top = largest(centres.map(({y}) => -y)) + margin;
-  const bottom = largest(centres.map(({y}) => y)) + margin;
+function waitGraph(job) {
+  let bottom = -NODE_GAP;
+  const nodes = job.places.slice(0, MOST_NODES).map((place) => {
+    const lines = nodeLines(job, place);
+    const node = {place, lines, top: bottom + NODE_GAP, height: lines.length * NODE_LINE + 10};
+    bottom = node.top + node.height;
+    return node;
+  });
+  const width = widthOfNodes(nodes);
+  let side = width / 2;
+  const edge = (place, from, to) => {
+    const target = nodes[to].place;
+    const tone = place.role === "deadlocked" && target.role === "deadlocked" ? "error" : "plain";
+    const {d, reach} = edgeShape(nodes, from, to, width);
+    side = Math.max(side, reach);
+    return svg(
+      "path",
+      {class: `edge ${tone} ${place.any_of ? "any" : ""}`, "marker-end": `url(#arrow-${tone})`, d},
+      svg("title", {}, `${place.ranks} \u2192 ${target.ranks}`));
+  };
+  const edges = nodes.map(
+    ({place}, from) =>
+      place.edges.filter((to) => to < nodes.length).map((to) => edge(place, from, to)));
   return svg(
     "svg", {
-      viewBox: `${- side} ${- top} ${2 * side} ${top + bottom}`,
+      viewBox: [-side - 4, -4, 2 * side + 8, bottom + 8].join(" "),
+      width: 2 * side + 8,
       role: "group",
       "aria-label": "Wait-for graph",
     },
-    marker("error"), marker("plain"), edges,
-    places.map((place, index) => graphNode(job, place, centres[index], index)));
+    arrowhead("error"), arrowhead("plain"), edges,
+    nodes.map((node, index) => graphNode(node, index, width)));
 }
