@@ -33,9 +33,8 @@ std::optional<Advice> waited_at_once(const Job& job, const Site& site) {
   return Advice{
       .rule = "waited-at-once",
       .time_ns = requests.wait_ns,
-      .message = fmt::format("{} of {} were waited on at once, for {} ({} of the run)",
-                             percent(at_once), counted(requests.completed, "request"),
-                             duration(requests.wait_ns), percent(share)),
+      .message = fmt::format("{} of {} were waited on at once", percent(at_once),
+                             counted(requests.completed, "request")),
       .hint = "post the request earlier, and do the work that does not need it before the wait"};
 }
 

@@ -147,6 +147,7 @@ std::string name_stretch(const Job& job, std::optional<analyse::SiteId> from, an
                               : place_of(*site.stack[symbolize::user_frame(site.stack)]);
   };
   if (!from) return "before the call at " + place(to);
+  if (place(*from) == place(to)) return "between two calls at " + place(to);
   return fmt::format("between the calls at {} and {}", place(*from), place(to));
 }
 

@@ -1,6 +1,7 @@
 // The first lines: is anything wrong, where does the time go, who is late, and why.
 #include <fmt/core.h>
 
+#include "report/analyse/lines.hpp"
 #include "report/analyse/words.hpp"
 #include "report/render/answers.hpp"
 #include "report/render/text_sections.hpp"
@@ -18,12 +19,12 @@ void write_answer(Page& page, std::string_view label, const Answer& answer) {
 }
 
 void write_costliest(Page& page, const analyse::Job& job) {
-  const auto sites = job.sites_by_time();
-  if (sites.empty() || job.mpi_ns == 0) return;
+  const auto lines = analyse::lines_by_time(job);
+  if (lines.empty() || job.mpi_ns == 0) return;
+  const analyse::Site& site = lines.front().site();
   const auto lead =
-      analyse::percent(analyse::ratio(sites.front()->figures.time_ns, job.mpi_ns)) + " of it is ";
-  write_answer(page, "",
-               {lead + name_site(*sites.front(), page_width - label_width - lead.size())});
+      analyse::percent(analyse::ratio(site.figures.time_ns, job.mpi_ns)) + " of it is ";
+  write_answer(page, "", {lead + name_site(site, page_width - label_width - lead.size())});
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ class Advice(ReportTest):
                 "created": 500, "completed": 500, "live": 0, "samples": 50, "waited_at_once": 48,
                 "wait_ns": 2 * SECOND, **changes})
         self.assertEqual(rules(), ["waited-at-once"])
-        self.assertIn("96% of 500 requests were waited on at once, for 2.00 s (20% of", self.text())
+        self.assertIn("96% of 500 requests were waited on at once [", self.text())
         self.assertEqual(rules(waited_at_once=25), [])
         self.assertEqual(rules(wait_ns=SECOND // 10), [])
         self.assertEqual(rules(samples=1, waited_at_once=1), [])
@@ -61,9 +61,10 @@ class Advice(ReportTest):
                 created=completed, completed=completed, live=0, samples=10, lifetime_ns=1000,
                 overlap_ns=overlap_ns))
         self.write(report)
-        self.assertRegex(self.text(), "Overlap +at most 90%")
+        overlap = self.view()["jobs"][0]["overlap"]
+        self.assertEqual(overlap["work_ns"] / overlap["lifetime_ns"], 0.9)
         self.write({**report, "profiled_ns": 10**6, "mpi_ns": 10**6 - 20_000})
-        self.assertRegex(self.text(), "Overlap +at most 20%")
+        self.assertEqual(self.view()["jobs"][0]["overlap"]["work_ns"] / overlap["lifetime_ns"], 0.2)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,8 @@ class Text(ReportTest):
     def test_the_answers_come_first_and_in_order(self):
         self.write(report_with("x"), report_with("x", 1))
         labels = [line[:10].strip() for line in self.text().split("\n\n")[0].splitlines()[1:]]
-        self.assertEqual(list(filter(None, labels)), ["Checks", "MPI time", "Late rank", "Overlap"])
+        self.assertEqual(list(filter(None, labels)),
+                         ["Checks", "MPI time", "Late rank", "Efficiency"])
 
     def test_long_names_fit(self):
         for text in ("long " * 90, "x" * 400, "計算" * 90, "a::b<c>::" * 40 + "f(int)", "\x01" * 99):
