@@ -85,7 +85,7 @@ void JobMerger::add(format::RankReport& report, std::vector<symbolize::Stack> st
       std::partition_point(job_.ranks.begin(), job_.ranks.end(),
                            [&](const Rank& one) { return one.number() < report.rank; });
   Rank& rank = *job_.ranks.insert(place, {.report = std::move(report), .selected = selected});
-  rank.report.peers.shrink_to_fit();
+  rank.peers = Peers(std::exchange(rank.report.peers, {}));
   rank.history = History(bulk.sites);
   rank.checked_at_end =
       rank.finalized() || std::ranges::count(bulk.findings, info("no-finalize"_check).name,

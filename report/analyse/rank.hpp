@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "report/analyse/hang/history.hpp"
+#include "report/analyse/peers.hpp"
 #include "report/format/schema/rank.hpp"
 
 namespace mpireq::analyse {
@@ -40,6 +41,7 @@ struct Rank {
   // holds. Its site indexes go through `sites` below, and its communicator indexes through
   // `communicators`.
   format::RankReport report;
+  Peers peers;  // in place of the report's
   std::vector<SiteId> sites;
   std::vector<Membership> communicators;
   std::vector<CurrentStack> stacks;  // the main thread first

@@ -45,7 +45,7 @@ void write_traffic(JobData& data) {
   std::uint64_t elsewhere = 0;
   for (const auto* rank : data.job.selected_ranks()) {
     const std::size_t from = *data.bins.of(rank->number());
-    for (const auto& peer : rank->report.peers) {
+    for (const auto& peer : rank->peers.all()) {
       if (const auto to = data.bins.of(peer.rank)) {
         auto& cell = cells[from * size + *to];
         cell = {from, *to, cell[2] + peer.bytes, cell[3] + peer.messages};

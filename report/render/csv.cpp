@@ -92,7 +92,8 @@ void profile_rows(std::FILE* file, const Job& job) {
   }
 }
 
-void rank_rows(std::FILE* file, const Job& job, const format::RankReport& report) {
+void rank_rows(std::FILE* file, const Job& job, const analyse::Rank& rank) {
+  const format::RankReport& report = rank.report;
   const auto row = [&](std::string_view record) {
     return CsvRow(record, job.id)("rank", report.rank);
   };
@@ -100,7 +101,7 @@ void rank_rows(std::FILE* file, const Job& job, const format::RankReport& report
   for (const auto& [kind, count] : report.requests.by_kind) {
     row("rank_kind")("kind", kind)("created", count).write(file);
   }
-  for (const auto& peer : report.peers) {
+  for (const auto& peer : rank.peers.all()) {
     if (peer.messages == 0) continue;
     row("traffic")("peer", peer.rank)("count", peer.messages)("bytes", peer.bytes).write(file);
   }
@@ -119,7 +120,7 @@ void write_csv(const analyse::Run& run, const Settings& /*settings*/, std::FILE*
     job_row(file, job);
     finding_rows(file, job);
     profile_rows(file, job);
-    for (const auto* rank : job.selected_ranks()) rank_rows(file, job, rank->report);
+    for (const auto* rank : job.selected_ranks()) rank_rows(file, job, *rank);
   }
   for (const auto& suppression : run.suppressions) {
     CsvRow("suppression", "").add(suppression).write(file);

@@ -67,7 +67,11 @@ void job_object(Writer& out, const Job& job) {
 void rank_object(Writer& out, const Job& /*job*/, const analyse::Rank* rank) {
   const auto write = [&](auto field, const auto& value) {
     using enum format::Attribute;
-    if constexpr (field.has(shown) || field.has(sum) || field.has(max)) out(field.key, value);
+    if constexpr (std::same_as<decltype(value), const std::vector<format::Peer>&>) {
+      out(field.key, rank->peers.all());
+    } else if constexpr (field.has(shown) || field.has(sum) || field.has(max)) {
+      out(field.key, value);
+    }
   };
   format::for_each_field<format::RankReport>(write, rank->report);
 }

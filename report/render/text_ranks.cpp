@@ -77,23 +77,23 @@ void write_ranks(Page& page, const analyse::Job& job, const Settings& settings) 
 void write_traffic(Page& page, const analyse::Job& job, const Settings& settings) {
   struct Pair {
     std::int64_t from;
-    const format::Peer* to;
+    format::Peer to;
   };
   std::multimap<std::uint64_t, Pair, std::greater<>> largest;
   std::size_t pairs = 0;
   for (const auto* rank : job.selected_ranks()) {
-    for (const auto& peer : rank->report.peers) {
+    for (const auto& peer : rank->peers.all()) {
       if (peer.messages == 0 || peer.rank < 0) continue;
       ++pairs;
-      largest.emplace(peer.bytes, Pair{rank->number(), &peer});
+      largest.emplace(peer.bytes, Pair{rank->number(), peer});
       if (largest.size() > settings.top) largest.erase(std::prev(largest.end()));
     }
   }
   Table table("Point-to-point traffic, the most bytes first", {"bytes", "messages"},
               "from rank to rank");
   for (const auto& [bytes, pair] : largest) {
-    table.add({analyse::byte_size(bytes), analyse::with_commas(pair.to->messages)},
-              fmt::format("{} to {}", pair.from, pair.to->rank));
+    table.add({analyse::byte_size(bytes), analyse::with_commas(pair.to.messages)},
+              fmt::format("{} to {}", pair.from, pair.to.rank));
   }
   table.write(page, pairs);
 }

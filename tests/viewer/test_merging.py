@@ -172,6 +172,15 @@ class Runs(ReportTest):
             os.utime(self.output / "rank-0.j1.json", (0, 1000 - age))
         self.assertEqual(json.loads(self.execute([VIEW, "--format=json"]).stdout)["run"], "age0")
 
+    def test_long_rows_of_traffic(self):
+        rows = [[dict(rank=peer, messages=1, bytes=1000 * rank + peer) for peer in range(300)]
+                for rank in range(3)]
+        self.write(*(Report(rank, 300, peers=row) for rank, row in enumerate(rows)))
+        self.assertEqual([[peer["bytes"] for peer in rank["peers"]]
+                          for rank in self.view()["ranks"]],
+                         [[peer["bytes"] for peer in row] for row in rows])
+        self.assertRegex(self.text(), r"from rank to rank\n.* 2 to 299\n")
+
 
 if __name__ == "__main__":
     main()

@@ -49,6 +49,7 @@ def main() -> int:
     parser.add_argument("--viewer", type=Path, default=Path("build/bin/mpireq-view"))
     parser.add_argument("--ranks", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--formats", nargs="+", default=["text", "html"])
+    parser.add_argument("--all-to-all", action="store_true", help="each rank sends to every rank")
     arguments = parser.parse_args()
 
     print("format   ranks  seconds     MiB  output MB  time/rank  memory/rank")
@@ -57,13 +58,14 @@ def main() -> int:
     for ranks in sorted(arguments.ranks):
         scale = ranks / min(arguments.ranks)
         with tempfile.TemporaryDirectory(prefix="mpireq-scale-") as name:
-            generate(Path(name, "run"), ranks)
+            generate(Path(name, "run"), ranks, arguments.all_to_all)
             for form in arguments.formats:
                 output = Path(name, f"output.{form}")
                 cost = min(measure(arguments.viewer, Path(name, "run"), output) for _ in range(3))
                 base = smallest.setdefault(form, cost)
                 growth = (cost.seconds / base.seconds / scale, cost.mib / base.mib / scale)
-                missed = misses(form, cost, *growth)
+                # The files of an all-to-all exchange grow with the square of the ranks.
+                missed = misses(form, cost, growth[0] / scale**arguments.all_to_all, growth[1])
                 failed = failed or bool(missed)
                 print(f"{form:6} {ranks:7} {cost.seconds:8.2f} {cost.mib:7.0f} "
                       f"{cost.output_mb:10.2f} {growth[0]:9.2f}x {growth[1]:11.2f}x",

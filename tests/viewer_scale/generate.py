@@ -57,7 +57,8 @@ def make_profile(seed: int) -> Json:
         "timeline": {"interval_ns": 10**9, "live": [chance.randrange(13) for _ in range(200)]}}
 
 
-def generate(folder: Path, size: int) -> None:
+def generate(folder: Path, size: int, all_to_all: bool = False) -> None:
+    steps = range(size) if all_to_all else NEIGHBOURS
     folder.mkdir(parents=True, exist_ok=True)
     # Encoding each rank's own figures would take far longer than the viewer does.
     profiles = [json.dumps(make_profile(seed), separators=(",", ":")) for seed in range(61)]
@@ -69,7 +70,7 @@ def generate(folder: Path, size: int) -> None:
             "communicators": [{"id": "world", "name": "MPI_COMM_WORLD", "type": "communicator",
                                "ranks": [{"first": 0, "stride": 1, "count": size}]}],
             "peers": [{"rank": peer, "messages": 5000, "bytes": 25_000_000 + rank}
-                      for peer in sorted({(rank + step) % size for step in NEIGHBOURS})]}
+                      for peer in sorted({(rank + step) % size for step in steps})]}
         text = json.dumps(head)[:-1] + "," + profiles[rank % len(profiles)][1:]
         (folder / f"rank-{rank}.scale.json").write_text(text)
 

@@ -17,15 +17,9 @@ std::span<const Posting> from_source(const std::vector<Posting>& postings, std::
           std::ranges::upper_bound(postings, source, {}, &Posting::source)};
 }
 
-format::Peer traffic(const Rank& rank, std::int64_t peer) {
-  const auto& peers = rank.report.peers;
-  const auto found = std::ranges::lower_bound(peers, peer, {}, &format::Peer::rank);
-  return found != peers.end() && found->rank == peer ? *found : format::Peer{};
-}
-
 // Traffic on a communicator that the tool does not know is counted as with a rank outside.
 bool counts_all(const Rank& rank) {
-  const format::Peer outside = traffic(rank, format::outside);
+  const format::Peer outside = rank.peers.find(format::outside);
   return !rank.report.incomplete && rank.report.live_omitted == 0 &&
          outside.sends + outside.receives == 0;
 }
@@ -98,7 +92,7 @@ Postings::Postings(const Job& job)
     std::ranges::stable_sort(receives_[rank.number()], {}, &Posting::source);
     all_counted_ &= counts_all(rank);
     all_sends_known_ &= remembers_sends(rank);
-    for (const format::Peer& peer : rank.report.peers) {
+    for (const format::Peer& peer : rank.peers.all()) {
       if (peer.rank >= 0) sent_to_[peer.rank] += peer.sends;
     }
   }
@@ -172,13 +166,13 @@ bool Postings::knows_all_sends(std::int64_t source) const {
 std::int64_t Postings::unsent(const Rank& rank, std::int64_t source) const {
   if (source != any) {
     const Rank* sender = job_.find_rank(source);
-    const format::Peer own = traffic(rank, source);
+    const format::Peer own = rank.peers.find(source);
     if (!sender || !counts_all(*sender) || !counts_all(rank) || own.inexact) return no_proof;
     // A send that was cancelled or refused still counts, which errs on the safe side.
-    return difference(own.receives, traffic(*sender, rank.number()).sends);
+    return difference(own.receives, sender->peers.find(rank.number()).sends);
   }
   std::uint64_t receives = 0;
-  for (const format::Peer& peer : rank.report.peers) {
+  for (const format::Peer& peer : rank.peers.all()) {
     if (peer.inexact) return no_proof;
     receives += peer.receives;
   }
@@ -197,15 +191,15 @@ std::int64_t Postings::pending_receives(const Rank& rank, std::int64_t source) c
 bool Postings::may_be_unreceived(const Posting& send) const {
   const Rank* receiver = job_.find_rank(send.destination);
   return receiver &&
-         traffic(*send.rank, send.destination).sends + pending_receives(*receiver, send.source) >
-             traffic(*receiver, send.source).receives;
+         send.rank->peers.find(send.destination).sends + pending_receives(*receiver, send.source) >
+             receiver->peers.find(send.source).receives;
 }
 
 bool Postings::in_surplus(const Posting& send) const {
   const Rank* receiver = job_.find_rank(send.destination);
   return receiver &&
-         traffic(*send.rank, send.destination).sends >
-             traffic(*receiver, send.source).receives + traffic(*receiver, any).receives;
+         send.rank->peers.find(send.destination).sends >
+             receiver->peers.find(send.source).receives + receiver->peers.find(any).receives;
 }
 
 }  // namespace mpireq::analyse
