@@ -40,23 +40,17 @@ void set_arguments(track::SiteStats& by, const state::CollectiveArguments& argum
 
 }  // namespace
 
-void record_collective(track::SiteStats& by, track::Communicator& communicator,
+void record_collective(track::SiteStats& by, track::Communicator* communicator,
                        const Collective& call) {
-  track::CollectiveLog* log = log_for_call(communicator);
-  if (!log) return;
+  track::CollectiveLog* log = communicator ? log_for_call(*communicator) : nullptr;
+  if (!log) {
+    if (by.collective) by.collective->key = {};
+    return;
+  }
   track::CollectiveSite& site = collective_site(by);
-  const track::CollectiveSite::Key key{
-      &communicator,
-      track::object_generation,
-      call.send.count,
-      call.receive.count,
-      handle_bits(call.send.type),
-      handle_bits(call.receive.type),
-      handle_bits(call.op),
-      call.root.value_or(0),
-      (call.send.buffer == MPI_IN_PLACE) + 2 * (call.receive.buffer == MPI_IN_PLACE)};
+  const track::CollectiveSite::Key key = key_of(call);
   if (key != site.key || call.send.counts.width + call.receive.counts.width != 0) {
-    set_arguments(by, describe_collective(by.routine(), call, communicator, *log));
+    set_arguments(by, describe_collective(by.routine(), call, *communicator, *log));
     site.key = key;
   }
   log->add(site);

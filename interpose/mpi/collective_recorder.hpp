@@ -3,13 +3,28 @@
 
 #include <string_view>
 
+#include "interpose/mpi/invocation.hpp"
 #include "interpose/mpi/objects.hpp"
 #include "interpose/track/collective_log.hpp"
 
 namespace mpireq::mpi {
 
-// A collective that moves data.
-void record_collective(track::SiteStats& by, track::Communicator& communicator,
+inline track::CollectiveSite::Key key_of(const Collective& call) {
+  return {
+      handle_bits(call.communicator),
+      track::object_generation,
+      call.send.count,
+      call.receive.count,
+      handle_bits(call.send.type),
+      handle_bits(call.receive.type),
+      handle_bits(call.op),
+      call.root.value_or(0),
+      static_cast<int>(pointer_class(call.send.buffer) + 4 * pointer_class(call.receive.buffer)) +
+          16 * (call.send.buffer == call.receive.buffer)};
+}
+
+// A collective that moves data. The communicator is null if it is not known.
+void record_collective(track::SiteStats& by, track::Communicator* communicator,
                        const Collective& call);
 
 // Any other collective call on a communicator, a window or a file.

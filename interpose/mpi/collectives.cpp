@@ -1,6 +1,5 @@
-#include "interpose/mpi/collective_recorder.hpp"
-#include "interpose/mpi/creation.hpp"
-#include "interpose/mpi/handlers.hpp"
+#include "interpose/mpi/collectives.hpp"
+
 #include "interpose/mpi/subscribers.hpp"
 
 namespace mpireq::mpi {
@@ -60,21 +59,23 @@ void measure(const Share& share, state::Envelope& envelope) {
 
 }  // namespace
 
+[[gnu::noinline]] void enter_collective(Scope& scope, const Collective& arguments) {
+  const Routine& routine = scope.routine;
+  track::Communicator* communicator =
+      describe_object(scope, state::Object::communicator, handle_bits(arguments.communicator));
+  state::Envelope& envelope = scope.stats.last[0];
+  // The starts of a persistent collective are not in the communicator's order.
+  if (routine.persistent()) envelope.tag = state::absent;
+  if (arguments.root >= 0) envelope.peer = *arguments.root;
+  scope.stats.cached[0].peer = arguments.root.value_or(0);
+  publish(event::Entering<Collective>{scope.stats, arguments});
+  record_collective(scope.stats, communicator, arguments);
+  if (communicator) measure(own_share(routine.action, arguments, *communicator), envelope);
+}
+
 int collective(const Routine& routine, Caller caller, const Collective& arguments,
                Forward forward) {
-  const auto before = [&](Scope& scope) {
-    track::Communicator* communicator =
-        describe_object(scope, state::Object::communicator, handle_bits(arguments.communicator));
-    state::Envelope& envelope = scope.stats.last[0];
-    // The starts of a persistent collective are not in the communicator's order.
-    if (routine.persistent()) envelope.tag = state::absent;
-    if (arguments.root >= 0) envelope.peer = *arguments.root;
-    scope.stats.cached[0].peer = arguments.root.value_or(0);
-    publish(event::Entering<Collective>{scope.stats, arguments});
-    if (!communicator) return;
-    record_collective(scope.stats, *communicator, arguments);
-    measure(own_share(routine.action, arguments, *communicator), envelope);
-  };
+  const auto before = [&](Scope& scope) { enter_collective(scope, arguments); };
   return intercept(routine, caller, arguments, forward, before,
                    [&](Scope& scope) { posted(scope, arguments.request); });
 }

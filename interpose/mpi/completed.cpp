@@ -44,11 +44,6 @@ Shares weigh(std::uint64_t ticks, const RequestArrayCache& cache, Positions posi
   return pending > 0 ? Shares{ticks / pending, 0} : Shares{0, done > 0 ? ticks / done : 0};
 }
 
-// A call that took under 125 ns for each request did not wait, and its time is theirs alike.
-bool is_shared_evenly(std::uint64_t ticks, std::size_t count) {
-  return likely(8 * ticks <= count * runtime::ticks_per_microsecond) || count == 1;
-}
-
 void deactivate(Request& request) {
   request.flags = state::flag::ever_started;
   request.status = state::Status::inactive;
@@ -70,7 +65,7 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
   const auto count = [&](Request& request) {
     const std::uint32_t polls = entry.is_shared() ? 0 : cache.polls_of(request);
     track::count_completion(thread.stats_of(request), shares.of(request), polls);
-    if (request.start_tick != 0) track::sample_lifetime(thread, request, call);
+    if (request.has(state::flag::sampled)) track::sample_lifetime(thread, request, call);
   };
   if (entry.is_shared()) {
     if (!gone) return false;
@@ -118,13 +113,13 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
     const std::size_t index = positions[at];
     const Entry entry = rows[index];
     if (entry.is_request() && likely((*entry).status.own() == state::Status::active) &&
-        likely((*entry).start_tick == 0)) {
+        likely(!(*entry).has(state::flag::sampled))) {
       Request& request = *entry;
       track::SiteStats& creator = request.creator();
-      if (handles[index] == null) {
+      if (likely(handles[index] == null)) {
         if (likely(creator.retiring_thread == &thread)) {
           track::count_completion(creator, shares.of(request), cache.polls_of(request));
-          track::retire_from_own_pool(thread, request, creator.counted);
+          track::retire_from_own_pool(thread, request, creator, creator.counted);
           rows.clear(index, null);
           continue;
         }
@@ -137,9 +132,11 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
                likely(call.site_stats().counted)) {
       if (Request* in_list = thread.shared_lists.take_written_to(&handles[index], entry.shared());
           likely(in_list)) {
-        if (unlikely(in_list->start_tick != 0)) track::sample_lifetime(thread, *in_list, call);
-        track::count_completion(in_list->creator(), shares.done, 0);
-        track::retire_from_own_pool(thread, *in_list, 1);
+        if (unlikely(in_list->has(state::flag::sampled)))
+          track::sample_lifetime(thread, *in_list, call);
+        track::SiteStats& creator = in_list->creator();
+        track::count_completion(creator, shares.done, 0);
+        track::retire_from_own_pool(thread, *in_list, creator, 1);
         if (positions.listed) forget_shared(cache, index);
         continue;
       }
@@ -149,36 +146,34 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
   return not_active < positions.count;
 }
 
-[[gnu::noinline, gnu::flatten]] bool finish_after_waiting(const Call& call,
-                                                          RequestArrayCache& cache,
-                                                          const MPI_Request* handles,
-                                                          std::uint64_t ticks,
-                                                          Positions positions) {
-  return finish_each(call, cache, handles, positions, weigh(ticks, cache, positions));
+[[gnu::noinline, gnu::flatten]] bool finish_timed(const Call& call, RequestArrayCache& cache,
+                                                  const MPI_Request* handles, std::uint64_t ticks,
+                                                  Positions positions) {
+  ticks += std::exchange(cache.uncharged_ticks, 0);
+  // A call that took under 125 ns for each request did not wait, and its time is theirs alike.
+  const bool is_even =
+      positions.count == 1 || 8 * ticks <= positions.count * runtime::ticks_per_microsecond;
+  const std::uint64_t even = ticks / positions.count;
+  return finish_each(call, cache, handles, positions,
+                     is_even ? Shares{even, even} : weigh(ticks, cache, positions));
 }
 
-[[gnu::always_inline]] inline bool completed(const Call& call, RequestArrayCache& cache,
-                                             const MPI_Request* handles, std::uint64_t ticks,
-                                             Positions positions) {
-  ticks += std::exchange(cache.uncharged_ticks, 0);
-  if (!is_shared_evenly(ticks, positions.count)) {
-    return finish_after_waiting(call, cache, handles, ticks, positions);
-  }
-  const std::uint64_t even = ticks / positions.count;
-  return finish_each(call, cache, handles, positions, {even, even});
+[[gnu::noinline, gnu::flatten]] bool finish_all(const Call& call, RequestArrayCache& cache,
+                                                const MPI_Request* handles) {
+  return finish_each(call, cache, handles, {nullptr, cache.size()}, {});
 }
 
 }  // namespace
 
-[[gnu::flatten]] bool completed_all(const Call& call, RequestArrayCache& cache,
-                                    const MPI_Request* handles, std::uint64_t ticks) {
-  return completed(call, cache, handles, ticks, {nullptr, cache.size()});
+bool completed_all(const Call& call, RequestArrayCache& cache, const MPI_Request* handles,
+                   std::uint64_t ticks) {
+  if (likely((ticks | cache.uncharged_ticks) == 0)) return finish_all(call, cache, handles);
+  return finish_timed(call, cache, handles, ticks, {nullptr, cache.size()});
 }
 
-[[gnu::flatten]] void completed_some(const Call& call, RequestArrayCache& cache,
-                                     const MPI_Request* handles, std::uint64_t ticks,
-                                     const int* indices, std::size_t count) {
-  completed(call, cache, handles, ticks, {indices, count});
+void completed_some(const Call& call, RequestArrayCache& cache, const MPI_Request* handles,
+                    std::uint64_t ticks, const int* indices, std::size_t count) {
+  finish_timed(call, cache, handles, ticks, {indices, count});
 }
 
 void sweep_nulled(const Call& call, RequestArrayCache& cache, const MPI_Request* handles) {

@@ -44,9 +44,10 @@ inline track::Request* created(Scope& scope, MPI_Request* variable) {
   track::Request* request = enter_request(scope, variable);
   scope.made = request;
   if (scope.usual || likely(!scope.stats.detailed)) return request;
+  if (!scope.details) return request;
   if (request && !request->has(state::flag::shared)) {
-    request->own_details = scope.details;
-  } else if (scope.details) {
+    request->attach(*scope.details);
+  } else {
     discard(scope.call, *scope.details);
   }
   return request;

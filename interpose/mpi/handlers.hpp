@@ -14,7 +14,6 @@ using Handler = int(const Routine& routine, Caller caller, const Arguments& argu
 
 Handler<Message> partitioned, exchange, probe, matched_receive;
 Handler<Requests, ForwardRequests> free_request, use_request, inspect, ask_complete;
-Handler<Collective> collective;
 Handler<Operation> operation;
 Handler<Derivation> derive, release;
 Handler<Lifecycle> initialize, finalize, abort_job;

@@ -58,7 +58,8 @@ int exchange(const Routine& routine, Caller caller, const Message& arguments, Fo
   return intercept(routine, caller, arguments, forward, before, [&](Scope& scope) {
     const state::Envelope& reply = scope.stats.last[1];
     track::count_bytes(scope.profile, reply.bytes);
-    if (track::Request* request = posted(scope, arguments.request)) {
+    track::Request* request = posted(scope, arguments.request);
+    if (request && !request->has(state::flag::lacks_extra)) {
       request->extra[0] = reply.peer;
       request->extra[1] = reply.tag;
     }

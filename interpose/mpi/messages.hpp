@@ -31,28 +31,36 @@ inline bool repeats_checked_call(const Routine& routine, const track::SiteStats&
          likely(part.buffer == cached.buffer || part.buffer);
 }
 
-inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
-                            const Message& arguments) {
-  return repeats_checked_call(routine, *context.stats, arguments);
-}
-
-// Records one direction's arguments in the site's stats. Returns whether they repeat the last.
-inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm communicator) {
-  track::ArgumentCache& cached = scope.stats.cached[side];
-  if (!scope.usual && !knows_handles(cached, part, communicator)) {
-    resolve_handles(scope.thread, scope.stats, side, communicator, part.type, part.peer);
-  } else if (likely(cached.count == part.count) && likely(cached.tag == part.tag)) {
-    if (cached.buffer == part.buffer) return true;
-    cached.buffer = part.buffer;
-    return false;
-  }
-  cached.buffer = part.buffer;
+// Records one direction's arguments, whose handles are known. Returns whether they repeat the last.
+inline bool describe_data(track::SiteStats& stats, std::size_t side, const Part& part) {
+  track::ArgumentCache& cached = stats.cached[side];
+  const bool is_same_buffer = std::exchange(cached.buffer, part.buffer) == part.buffer;
+  if (likely(cached.count == part.count) && likely(cached.tag == part.tag)) return is_same_buffer;
   cached.count = part.count;
   cached.tag = part.tag;
-  scope.stats.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
-  scope.stats.last[side].bytes = std::max<MPI_Count>(part.count, 0) * cached.datatype_size;
-  cached.size_class = track::size_class(scope.stats.last[side].bytes);
+  stats.last[side].tag = part.tag == MPI_ANY_TAG ? format::any : part.tag;
+  stats.last[side].bytes = std::max<MPI_Count>(part.count, 0) * cached.datatype_size;
+  cached.size_class = track::size_class(stats.last[side].bytes);
   return false;
+}
+
+inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm communicator) {
+  track::ArgumentCache& cached = scope.stats.cached[side];
+  if (!knows_handles(cached, part, communicator)) {
+    resolve_handles(scope.thread, scope.stats, side, communicator, part.type, part.peer);
+    cached.count = ~part.count;  // so that the size is worked out anew
+  }
+  return describe_data(scope.stats, side, part);
+}
+
+// Records the arguments, if it says yes. Here each is compared only once.
+inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
+                            const Message& arguments) {
+  if (!repeats_checked_call(routine, *context.stats, arguments)) return false;
+  if (describe_data(*context.stats, 0, arguments.first(routine))) {
+    context.stats->counting.get()->repeats += 1;
+  }
+  return true;
 }
 
 inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
@@ -65,7 +73,7 @@ inline void count_traffic(state::Peer& peer, bool sends, std::uint64_t bytes) {
 template <class From, class Call>
 int message(const Routine& routine, From from, const Message& arguments, Call forward) {
   const auto before = [&](Scope& scope) {
-    if (describe(scope, 0, arguments.first(routine), arguments.communicator)) {
+    if (!scope.usual && describe(scope, 0, arguments.first(routine), arguments.communicator)) {
       scope.profile.repeats += 1;
     }
     if (routine.persistent()) return;

@@ -79,6 +79,18 @@ int free_request(const Routine& routine, Caller caller, const Requests& argument
   });
 }
 
+namespace {
+
+// A send-receive does not keep its peers, so any of its thread's may be one.
+void doubt_traffic(const track::Request& request) {
+  if (state::Peer* peer = request.traffic()) peer->inexact = 1;
+  if (request.routine().kind != MPIREQ_KIND_ISENDRECV) return;
+  for (track::Peer* peer = request.creator().thread->newest_peer; peer; peer = peer->older)
+    peer->inexact = 1;
+}
+
+}  // namespace
+
 int use_request(const Routine& routine, Caller caller, const Requests& arguments,
                 ForwardRequests forward) {
   // All before the call: another thread may be waiting on the request, and end it at once.
@@ -91,7 +103,7 @@ int use_request(const Routine& routine, Caller caller, const Requests& arguments
     if (routine.action == Action::mark_complete) request->set(state::flag::complete);
     if (routine.action == Action::cancel) {
       request->set(state::flag::cancelled);
-      if (request->own.traffic) request->own.traffic->inexact = 1;
+      doubt_traffic(*request);
     }
     arguments.each_range([&](int first, int last) {
       if (request->active()) publish(event::PartitionsUsed{scope.stats, *request, first, last});

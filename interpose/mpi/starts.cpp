@@ -25,7 +25,6 @@ void any_start(track::ThreadState& thread, track::RequestArrayCache& cache, std:
   track::SiteStats& stats = thread.stats_of(*request);
   if (request->active() && request->has(flag::doubtful)) stats.completed += 1;
   request->flags = flag::ever_started;
-  request->start_tick = 0;
   request->size_class = track::size_class(request->envelope.bytes);
   if (request->partitioned()) request->extra[1] = 0;
   if (request->details()) publish(event::RequestStarted{*request});
@@ -34,7 +33,7 @@ void any_start(track::ThreadState& thread, track::RequestArrayCache& cache, std:
     cache.handle<MPI_Request>(index) = handle;
     track::enter(*request, track::handle_table.slot(request->handle), request->status);
   }
-  if (const state::Peer* peer = request->own.traffic) {
+  if (const state::Peer* peer = request->traffic()) {
     count_traffic(thread.peer(peer->rank), stats.sends, request->envelope.bytes);
   }
   track::set_start_time(thread, *request, now);
@@ -60,7 +59,8 @@ void started(track::ThreadState& thread, track::RequestArrayCache& cache,
       return any_starts(thread, cache, handles, 0, index);
     }
     track::Request& request = *entry;
-    count_traffic(*request.own.traffic, request.creator().sends, request.envelope.bytes);
+    count_traffic(*static_cast<state::Peer*>(request.link), request.creator().sends,
+                  request.envelope.bytes);
     count_start(cache, request, request.creator());
   }
 }

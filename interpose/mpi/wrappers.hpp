@@ -1,6 +1,7 @@
 // All that the generated wrappers use.
 #pragma once
 
+#include "interpose/mpi/collectives.hpp"
 #include "interpose/mpi/completion.hpp"
 #include "interpose/mpi/handlers.hpp"
 #include "interpose/mpi/own_statuses.hpp"

@@ -93,8 +93,8 @@ int wrap_{name}({declared}) {{
 [[gnu::flatten, gnu::hot]] int fast_{name}({declared}) {{
 {start}  const Caller caller = MPIREQ_CALLER;
   const track::FastCallContext context = track::fast_context(Call::routine, caller);
-  if (unlikely(!context.stats) || !takes_fast_path(Call::routine, context, event) ||
-      !context.spares_timing(Call::routine)) [[unlikely]] {{
+  if (unlikely(!context.stats) || !context.spares_timing(Call::routine) ||
+      !takes_fast_path(Call::routine, context, event)) [[unlikely]] {{
     return keeping_frame(slow_{name}({passed}, {{caller, context.stats}}));
   }}
   return {routine.handler}(Call::routine, context, event, forward);

@@ -99,6 +99,7 @@ def forms_of(routine: Routine, roles: Vocabulary) -> Iterator[Routine]:
     def form(name: str, creates: str, added: str) -> Routine:
         more = tuple(parameter(word, "", roles) for word in added.split())
         return replace(routine, name=name, base=name, creates=creates,
+                       traits=routine.traits - {"hot"},
                        parameters=routine.parameters + more)
 
     stem = routine.name[len("MPI_"):]

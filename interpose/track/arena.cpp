@@ -23,8 +23,9 @@ void* map_private(std::size_t size) {
   return memory;
 }
 
-void* Arena::claim(std::size_t count, std::size_t stride, std::uint16_t record_size) {
-  const std::size_t size = round_up(sizeof(state::Chunk) + count * stride, state::chunk_alignment);
+void* Arena::claim(std::size_t lead, std::size_t count, std::size_t stride,
+                   std::uint16_t record_size) {
+  const std::size_t size = round_up(lead + count * stride, state::chunk_alignment);
   throw_if_a_test_asks();
   if (size > UINT32_MAX) throw std::bad_alloc();
   for (;;) {
@@ -39,7 +40,7 @@ void* Arena::claim(std::size_t count, std::size_t stride, std::uint16_t record_s
         chunk->record_size = record_size;
         chunk->count = count;
         chunk->stride = stride;
-        return chunk + 1;
+        return reinterpret_cast<char*>(chunk) + lead;
       }
       offset += taken;
     }

@@ -27,7 +27,7 @@ class Arena {
   template <class T>
   T* allocate(std::size_t count = 1) {
     static_assert(alignof(T) <= sizeof(state::Chunk));
-    T* records = static_cast<T*>(claim(count, sizeof(T), state::record_size<T>()));
+    T* records = static_cast<T*>(claim(lead<T>(), count, sizeof(T), state::record_size<T>()));
     for (std::size_t index = 0; index < count; ++index) new (records + index) T();
     return records;
   }
@@ -35,7 +35,7 @@ class Arena {
   // Release: whoever sees the type sees the records.
   template <class T>
   static T* publish(T* records) {
-    (reinterpret_cast<state::Chunk*>(records) - 1)
+    reinterpret_cast<state::Chunk*>(reinterpret_cast<char*>(records) - lead<T>())
         ->type.atomic()
         .store(T::type, std::memory_order_release);
     return records;
@@ -53,7 +53,13 @@ class Arena {
   };
   static_assert(sizeof(Segment) == sizeof(state::Segment));
 
-  void* claim(std::size_t count, std::size_t stride, std::uint16_t record_size);
+  template <class T>
+  static constexpr std::size_t lead() {
+    if constexpr (requires { T::type; }) return state::first_record(T::type);
+    return sizeof(state::Chunk);
+  }
+
+  void* claim(std::size_t lead, std::size_t count, std::size_t stride, std::uint16_t record_size);
   void grow(Segment* full, std::size_t needed);
 
   std::atomic<Segment*> newest_{};

@@ -15,11 +15,10 @@ namespace mpireq::track {
 struct CollectiveSite {
   // What `arguments` was worked out from.
   struct Key {
-    const Communicator* communicator = nullptr;
-    std::uint64_t generation = 0;
+    std::uint64_t communicator = 0, generation = UINT64_MAX;
     std::int64_t send_count = 0, receive_count = 0;
     std::uint64_t send_type = 0, receive_type = 0, op = 0;
-    int root = 0, in_place = 0;
+    int root = 0, buffers = 0;  // which of them are null, MPI_IN_PLACE or the same
     bool operator==(const Key&) const = default;
   };
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "interpose/runtime/clock.hpp"
+#include "interpose/runtime/coarse_clock.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/runtime/job_name.hpp"
 #include "interpose/runtime/options.hpp"
@@ -12,6 +13,7 @@
 #include "interpose/track/live_state.hpp"
 #include "interpose/track/modules.hpp"
 #include "interpose/track/rank_files.hpp"
+#include "interpose/track/site_stats.hpp"
 #include "report/format/live_state_path.hpp"
 
 namespace mpireq::track {
@@ -54,6 +56,8 @@ void open_rank(const Identity& identity) {
   header->thread_level = identity.thread_level;
   header->check_mode = checking = options.check;
   tracing = options.trace;
+  samples_calls = !options.exact_times;
+  samples_waits = samples_calls && !tracing && runtime::find_coarse_clock();
   header->start_unix_ns = start_unix_ns;
   header->stall_ns = static_cast<std::uint64_t>(options.stall_seconds * 1e9);
   update_times();

@@ -14,7 +14,8 @@ void RequestPool::add_free() {
 void RequestPool::collect() {
   if (!returned_.load(std::memory_order_relaxed)) return;
   for (Request* next = returned_.exchange(nullptr, std::memory_order_acquire); next;) {
-    put(*std::exchange(next, next->next));
+    Request& request = *std::exchange(next, next->next);
+    put(request, request.creator());
   }
 }
 

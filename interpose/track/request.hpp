@@ -25,6 +25,9 @@ struct Details {
   const Site* site = nullptr;
   state::Envelope envelope;
   mpi::Token* token = nullptr;
+  // In place of the Request's, which has no room for them then.
+  RequestArrayCache* cache = nullptr;
+  state::Peer* traffic = nullptr;
   Relaxed<std::uint64_t> seen_in;  // the last array that held it
   bool active = false;             // posted or started, and not yet known to be complete
   bool marked_complete = false;    // by MPI_Grequest_complete
@@ -33,24 +36,15 @@ struct Details {
 
 // MPI lets one thread at a time complete or start a request, and the program orders those threads.
 // So plain fields are safe. Those that a query, a cancel or a stale lookup may read are atomic.
+//
+// It fills one cache line, so members serve twice. In a SharedHandleList, `link` is the older
+// request and `polls` the low half of the address that MPI wrote the handle to. Otherwise `link` is
+// the peer that its traffic is counted for, unless the request needs `extra`.
 struct Request : state::Request {
-  struct OfItsOwn {
-    RequestArrayCache* cache;  // the last to take it in
-    state::Peer* traffic;      // persistent: where each start is counted
-  };
-  struct ListLinks {
-    Request* older;
-    const void* variable;  // that MPI wrote the handle to
-  };
-
   union {
-    Request* next = nullptr;  // the newer one in its list, or the next free one
-    Details* own_details;
-  };
-  std::uint64_t start_tick = 0;  // ticks, while its lifetime is being sampled
-  union {
-    OfItsOwn own{};
-    ListLinks in_list;
+    Request* next;  // the newer one in its list, or the next free one
+    // The RequestArrayCache that took it in last, or its Details with the lowest bit set.
+    Relaxed<std::uintptr_t> holder{};
   };
 
   // The stats belong to the tracker; the layout's pointer is const only for readers.
@@ -59,13 +53,33 @@ struct Request : state::Request {
   }
   const Routine& routine() const { return creator().routine(); }
   Details* details() const {
-    return creator().detailed && !has(state::flag::shared) ? own_details : nullptr;
+    const std::uintptr_t bits = holder;
+    return (bits & 1) != 0 ? reinterpret_cast<Details*>(bits - 1) : nullptr;
+  }
+  void attach(Details& own) {
+    own.cache = nullptr;
+    own.traffic = static_cast<state::Peer*>(link);
+    holder = reinterpret_cast<std::uintptr_t>(&own) + 1;
+  }
+  // Returns the cache that had it before.
+  RequestArrayCache* pass_to(RequestArrayCache& cache) {
+    const std::uintptr_t bits = holder.own();
+    if (unlikely((bits & 1) != 0)) return std::exchange(details()->cache, &cache);
+    holder = reinterpret_cast<std::uintptr_t>(&cache);
+    return reinterpret_cast<RequestArrayCache*>(bits);
+  }
+  // Null if it is not point-to-point, and for a send-receive.
+  state::Peer* traffic() const {
+    if (partitioned()) return details() ? details()->traffic : nullptr;
+    return routine().kind == MPIREQ_KIND_ISENDRECV ? nullptr : static_cast<state::Peer*>(link);
   }
   bool partitioned() const { return routine().kind == MPIREQ_KIND_PARTITIONED; }
   bool active() const { return status == state::Status::active; }
   bool has(std::uint16_t flag) const { return (flags & flag) != 0; }
   void set(std::uint16_t flag) { flags.atomic().fetch_or(flag, std::memory_order_relaxed); }
 };
+
+static_assert(sizeof(Request) == state::chunk_alignment);
 
 // Whether the program has learnt of any completion from MPI_Request_get_status. It is not kept for
 // each request, as those that share a handle value cannot be told apart.
@@ -80,8 +94,8 @@ class RequestPool {
   Request& take() { return *std::exchange(free_, free_->next); }
   void add_free();
 
-  void put(Request& request) {
-    request.creator().room += 1;
+  void put(Request& request, SiteStats& creator) {
+    creator.room += 1;
     request.next = std::exchange(free_, &request);
     request.status = state::Status::vacant;
   }

@@ -147,12 +147,11 @@ class RequestArrayCache {
     if (entry.is_shared()) return entry;
     Request* request = entry.live(handle);
     if (!request) return {};
-    if (RequestArrayCache* other = request->own.cache; unlikely(other)) {
+    if (RequestArrayCache* other = request->pass_to(*this); unlikely(other)) {
       request->polls += other->polls_;
       if (other != this) other->fresh_count_ = stale;
     }
     request->polls -= polls_.own();
-    request->own.cache = this;
     return entry;
   }
 

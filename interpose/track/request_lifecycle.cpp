@@ -3,6 +3,26 @@
 #include "interpose/track/events.hpp"
 
 namespace mpireq::track {
+namespace {
+
+// When the sampled requests began, by the address of the record: the low 48 bits of the tick, and
+// 16 more of the address. A collision loses the older sample.
+constinit std::array<Relaxed<std::uint64_t>, 4096> start_ticks;
+
+std::pair<Relaxed<std::uint64_t>&, std::uint16_t> start_of(const Request& request) {
+  const std::uintptr_t number = reinterpret_cast<std::uintptr_t>(&request) / sizeof request;
+  return {start_ticks[number % start_ticks.size()], number / start_ticks.size()};
+}
+
+}  // namespace
+
+void start_lifetime(ThreadState& thread, Request& request, std::uint64_t now) {
+  const auto [start, tag] = start_of(request);
+  start = now << 16 | tag;
+  request.flags = request.flags | state::flag::sampled;
+  thread.sampled = &request;
+  thread.sampled_call = thread.calls;
+}
 
 void make_room(ThreadState& thread, SiteStats& stats) {
   if (has_room(thread, stats)) return;
@@ -20,9 +40,9 @@ void make_room(ThreadState& thread, SiteStats& stats) {
 }
 
 void retire(ThreadState& thread, Request& request) {
-  const SiteStats& creator = request.creator();
-  request.start_tick = 0;
-  if (creator.thread == &thread) return retire_from_own_pool(thread, request, creator.counted);
+  SiteStats& creator = request.creator();
+  if (creator.thread == &thread)
+    return retire_from_own_pool(thread, request, creator, creator.counted);
   thread.balance += -creator.counted;
   request.status = state::Status::vacant;
   creator.thread->pool.hand_back(request);
@@ -56,9 +76,13 @@ bool has_requests(SharedValue& value) {
 }
 
 void sample_lifetime(ThreadState& thread, Request& request, const Call& call) {
-  const std::uint64_t start_tick = std::exchange(request.start_tick, 0);
+  const auto [place, tag] = start_of(request);
+  const std::uint64_t start = place;
+  if (static_cast<std::uint16_t>(start) != tag) return;
   auto [began, ended] = call.timing;
   if (began == 0) began = ended = runtime::ticks();
+  const std::uint64_t start_tick =
+      ended - (static_cast<std::int64_t>((ended << 16) - (start - tag)) >> 16);
   const bool waited = call.routine().is(state::trait::blocks);
   state::Profile& profile = *thread.stats_of(request).counting;
   const std::uint64_t overlap = runtime::span(start_tick, began);

@@ -13,11 +13,9 @@ inline bool has_room(const ThreadState& thread, const SiteStats& stats) {
 void make_room(ThreadState& thread, SiteStats& stats);
 
 // `now` is 0 unless the creating or starting call was timed, which makes this one a sample.
+void start_lifetime(ThreadState& thread, Request& request, std::uint64_t now);
 inline void set_start_time(ThreadState& thread, Request& request, std::uint64_t now) {
-  if (now == 0) return;
-  request.start_tick = now;
-  thread.sampled = &request;
-  thread.sampled_call = thread.calls;
+  if (now != 0) start_lifetime(thread, request, now);
 }
 
 // A record for the request that the site's last call made. It is not yet live. Needs room.
@@ -44,7 +42,8 @@ inline void enter(Request& request, HandleTable::Slot& slot, state::Status statu
 inline Request& enter_own(ThreadState& thread, SiteStats& stats, std::uint64_t handle,
                           HandleTable::Slot& slot, state::Status status, std::uint16_t flags = 0) {
   Request& request = new_record(thread, stats, handle, flags);
-  request.own = {nullptr, stats.cached[0].traffic};
+  request.next = nullptr;
+  request.link = stats.cached[0].traffic;
   request.polls = 0;
   enter(request, slot, status);
   return request;
@@ -52,7 +51,8 @@ inline Request& enter_own(ThreadState& thread, SiteStats& stats, std::uint64_t h
 inline Request& enter_shared(ThreadState& thread, SiteStats& stats, SharedHandleList& list,
                              const void* variable) {
   Request& request =
-      new_record(thread, stats, list.handle, state::flag::shared | state::flag::complete);
+      new_record(thread, stats, list.handle,
+                 state::flag::shared | state::flag::complete | state::flag::lacks_extra);
   thread.shared_lists.add(list, request, variable);
   request.status = state::Status::active;
   return request;
@@ -66,22 +66,24 @@ inline bool has_deferred_completions(const SharedHandleList& list) {
 }
 void apply_deferred_completions(ThreadState& thread, SharedHandleList& list);
 
-// The handle is no more. The first needs a request with no start time; `counted` is its site's.
-inline void retire_from_own_pool(ThreadState& thread, Request& request, std::int64_t counted) {
+// The handle is no more. The first is given what the caller has loaded already.
+inline void retire_from_own_pool(ThreadState& thread, Request& request, SiteStats& creator,
+                                 std::int64_t counted) {
   thread.balance += -counted;
-  thread.pool.put(request);
+  thread.pool.put(request, creator);
 }
 void retire(ThreadState& thread, Request& request);
 
 // `stats` is the completing thread's, for the request's creating site.
 inline void count_completion(SiteStats& stats, std::uint64_t wait_ticks, std::uint32_t polls) {
-  state::Profile& profile = *stats.counting;
   stats.completed += 1;
+  if ((wait_ticks | polls) == 0) return;
+  state::Profile& profile = *stats.counting;
   profile.wait_ticks += wait_ticks;
-  if (polls > 0) profile.polls += polls;
+  profile.polls += polls;
 }
 
-// For a request that has a start time, and that `call` completes. It then has none.
+// For a request that is `sampled`, and that `call` completes.
 void sample_lifetime(ThreadState& thread, Request& request, const Call& call);
 
 // Takes one of MPI's own from the count, if there is one.

@@ -4,6 +4,7 @@
 #include <concepts>
 
 #include "interpose/runtime/clock.hpp"
+#include "interpose/runtime/coarse_clock.hpp"
 #include "interpose/track/thread_state.hpp"
 
 namespace mpireq::track {
@@ -46,6 +47,9 @@ inline CallContext any_context(const Routine& routine, Caller caller) {
   return any_context(routine, {caller, current_thread_state().stacks.recent(routine, caller)});
 }
 
+// After a call that can block, and that was timed or has seen a tick. Otherwise `began` is 0.
+WaitTimer::Times count_wait(SiteStats& stats, std::uint64_t began, std::uint64_t ended);
+
 // Its address must not reach a function that is not inlined into the hot wrappers, or it would live
 // in memory and not in registers.
 class Scope {
@@ -76,25 +80,21 @@ class Scope {
     call.awaited_count = awaited_count_;
     thread.calls.bump(counted());
     call.busy = frame_;
-    if (routine.is(state::trait::blocks) || (!usual && stats.is_due())) began = runtime::ticks();
+    if (routine.is(state::trait::blocks) ? !stats.waits.skips(runtime::coarse_tick)
+                                         : !usual && stats.is_due()) {
+      began = runtime::ticks();
+    }
   }
 
   // Just after.
   void end() {
-    if (!routine.is(state::trait::blocks) && began == 0) [[likely]] {
-      return;
-    }
+    if (routine.is(state::trait::blocks)) return end_wait();
+    if (likely(began == 0)) return;
     ended = runtime::ticks();
-    std::uint64_t own = ended - began;  // past the most, if the counter went back
-    if (unlikely(own < profile.min_ticks) || unlikely(own > profile.max_ticks)) {
-      own = runtime::span(began, ended);
-      profile.min_ticks = std::min(profile.min_ticks, own);
-      profile.max_ticks = std::max(profile.max_ticks, own);
-    }
-    ticks = routine.is(state::trait::blocks) ? own : stats.take_sample(own, ended);
-    profile.timed_calls += 1;
+    const std::uint64_t own = runtime::span(began, ended);
+    count_timed_call(profile, own);
+    ticks = stats.take_sample(own, ended);
     profile.ticks += ticks;
-    if (routine.is(state::trait::blocks)) count_work();
     thread.mpi_ticks += counted() != 0 ? ticks : 0;
   }
 
@@ -125,18 +125,14 @@ class Scope {
  private:
   std::int64_t counted() const { return usual ? 1 : stats.counted; }
 
-  // Calls that cannot block are mostly not timed, and so end no stretch of work.
-  void count_work() {
-    if (counted() == 0) return;
-    const std::uint64_t outside = began - thread.mpi_ticks;
-    const std::uint64_t work = runtime::span(std::exchange(thread.work_began, outside), outside);
-    profile.work_ticks += work;
-    const state::Site* last = std::exchange(thread.last_blocking, stats.site);
-    if (likely(last == profile.follows)) return;
-    profile.outvoted_ticks += 2 * work;
-    if (profile.outvoted_ticks <= profile.work_ticks) return;
-    profile.outvoted_ticks = 2 * profile.work_ticks - profile.outvoted_ticks;
-    profile.follows = last;
+  void end_wait() {
+    if (unlikely(began != 0) || unlikely(stats.waits.has_ticked(runtime::coarse_tick()))) {
+      ended = runtime::ticks();
+      const WaitTimer::Times times = count_wait(stats, began, ended);
+      began = ended - times.own;
+      ticks = times.all;
+    }
+    if (counted() != 0) thread.last_blocking = stats.site;
   }
 
   std::uintptr_t frame_;

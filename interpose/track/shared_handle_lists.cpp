@@ -11,7 +11,7 @@ Request* SharedHandleLists::take(SharedHandleList& list, const void* variable) {
     return written;
   }
   request->creator().guessed_in = list.epoch;
-  Written& last = by_variable_[place(request->in_list.variable)];
+  Written& last = by_variable_[place(request->polls)];
   if (last.request == request) last.variable = nullptr;
   unlink(*request, *list.value);
   return request;
@@ -22,7 +22,8 @@ SharedHandleList& SharedHandleLists::add_list(SharedValue& value) {
   auto* list = arena.allocate<SharedHandleList>();
   list->handle = value.handle;
   list->value = &value;
-  list->ends.in_list = {&list->ends, nullptr};
+  list->ends.link = &list->ends;
+  list->ends.polls = 1;  // no variable lies at an odd address
   list->ends.next = &list->ends;
   list->epoch = ++count << 44;
   return *(lists_[value.index] = Arena::publish(list));

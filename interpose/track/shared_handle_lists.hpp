@@ -26,13 +26,14 @@ class SharedHandleLists {
   }
 
   void add(SharedHandleList& list, Request& request, const void* variable) {
-    Written& last = by_variable_[place(variable)];
+    Written& last = by_variable_[place(low_half(variable))];
     if (unlikely(last.variable == variable)) {
       last.request->flags = last.request->flags | state::flag::overwritten;
     }
     last = {variable, &request};
-    Request* const newest = std::exchange(list.ends.in_list.older, &request);
-    request.in_list = {newest, variable};
+    auto* const newest = static_cast<Request*>(std::exchange(list.ends.link, &request));
+    request.link = newest;
+    request.polls = low_half(variable);
     request.next = &list.ends;
     newest->next = &request;
   }
@@ -40,14 +41,13 @@ class SharedHandleLists {
   // Takes out the request of this value that MPI last wrote to the variable or, if that is not
   // remembered, the oldest if it was written there. Null if neither.
   Request* take_written_to(const void* variable, const SharedValue& value) {
-    Written& last = by_variable_[place(variable)];
+    Written& last = by_variable_[place(low_half(variable))];
     Request* request = last.request;
     if (likely(last.variable == variable) && likely(request->handle.own() == value.handle)) {
       last.variable = nullptr;
     } else {
       const SharedHandleList* list = lists_[value.index];
-      if (unlikely(!list) || unlikely(list->ends.next->in_list.variable != variable))
-        return nullptr;
+      if (unlikely(!list) || unlikely(list->ends.next->polls != low_half(variable))) return nullptr;
       request = list->ends.next;
     }
     unlink(*request, value);
@@ -67,16 +67,18 @@ class SharedHandleLists {
     Request* request;
   };
 
+  static std::uint32_t low_half(const void* variable) {
+    return reinterpret_cast<std::uintptr_t>(variable);
+  }
   // Neighbours in an array do not collide. A collision only turns a match into a guess.
-  static std::size_t place(const void* variable) {
-    const auto address = reinterpret_cast<std::uintptr_t>(variable);
+  static std::size_t place(std::uint32_t address) {
     return (address ^ address / places) / 4 % places;
   }
   void unlink(const Request& request, const SharedValue& value) {
-    Request* const older = request.in_list.older;
+    auto* const older = static_cast<Request*>(request.link);
     Request* const newer = request.next;
     older->next = newer;
-    newer->in_list.older = older;
+    newer->link = older;
     if (older == newer) lists_[value.index]->epoch += 1;
   }
   SharedHandleList& add_list(SharedValue& value);

@@ -9,6 +9,7 @@
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/handle_table.hpp"
 #include "interpose/track/sites.hpp"
+#include "interpose/track/wait_timer.hpp"
 
 namespace mpireq::track {
 
@@ -19,6 +20,9 @@ struct SiteBuffers;
 struct CollectiveSite;
 struct AccessCache;
 struct Signature;
+
+// Whether some calls go untimed: of those that cannot block, and of those that can.
+inline constinit Relaxed<bool> samples_calls, samples_waits;
 
 // What the handles of the site's last call were found to mean. Most sites repeat them.
 struct ArgumentCache {
@@ -64,13 +68,15 @@ struct SiteStats : state::SiteStats {
   // taken its record back.
   state::Figure room = 0;
 
-  // A quick call is not worth two readings of the clock. Each timed call adds a microsecond to the
-  // site's overhead, less its own time. At 64 microseconds, only about one call in 256 is timed.
+  // A quick call is not worth two readings of the clock. If it cannot block, each timed call adds a
+  // microsecond to the site's overhead, less its own time. At 64 microseconds, only about one call
+  // in 256 is timed.
   std::uint32_t until_timed = 1;
   std::uint32_t skipped = 0;
   std::uint32_t overhead_ticks = 0;
 
   std::array<ArgumentCache, 2> cached;
+  WaitTimer waits;
   IdleCalls idle;
   SiteBuffers* buffers = nullptr;  // under --check
   CollectiveSite* collective = nullptr;
@@ -103,11 +109,18 @@ struct SiteStats : state::SiteStats {
     const std::uint64_t total = ticks + skipped * std::min(ticks, 16 * microsecond);
     overhead_ticks = std::min(runtime::span(ticks, overhead_ticks + microsecond), 64 * microsecond);
     // The gap varies, so that it cannot fall in step with a pattern of the program's.
-    skipped = overhead_ticks < 64 * microsecond ? 0 : 128 + (now * runtime::golden_ratio >> 56);
+    const bool times_next = overhead_ticks < 64 * microsecond || !samples_calls;
+    skipped = times_next ? 0 : 128 + (now * runtime::golden_ratio >> 56);
     until_timed = skipped + 1;
     return total;
   }
 };
+
+inline void count_timed_call(state::Profile& profile, std::uint64_t ticks) {
+  profile.timed_calls += 1;
+  profile.min_ticks = std::min(profile.min_ticks, ticks);
+  profile.max_ticks = std::max(profile.max_ticks, ticks);
+}
 
 inline std::size_t size_class(std::uint64_t bytes) {
   return std::min<std::size_t>(std::bit_width(bytes), state::Profile{}.sizes.size() - 1);

@@ -54,7 +54,8 @@ struct Call : state::Call {
   }
   const Routine& routine() const { return site_stats().routine(); }
   RequestArrayCache& cache(std::size_t count) {
-    return count <= RequestArrayCache::small ? few : many;
+    if (likely(count <= RequestArrayCache::small)) return few;
+    return many;
   }
   SiteStats& site_stats() const {
     return *static_cast<SiteStats*>(const_cast<state::SiteStats*>(stats.get()));

@@ -12,9 +12,11 @@ constexpr std::size_t most_listed = 5'000;
 }  // namespace
 
 LiveRequest StateReader::describe(const KnownSite& site, const state::Request& record) const {
-  const state::Envelope second{.communicator = record.envelope.communicator,
-                               .peer = record.extra[0],
-                               .tag = record.extra[1]};
+  state::Envelope second{.communicator = record.envelope.communicator};
+  if ((record.flags & state::flag::lacks_extra) == 0) {
+    second.peer = record.extra[0];
+    second.tag = record.extra[1];
+  }
   LiveRequest request{
       .site = site.index,
       .active = record.status == state::Status::active,

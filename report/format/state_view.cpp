@@ -19,7 +19,8 @@ void View::index_segment(std::span<const std::byte> bytes) {
     }
     const bool finished = chunk.type != Type::unfinished;
     const std::size_t length = std::size_t{chunk.count} * chunk.stride;
-    if (size % chunk_alignment != 0 || (finished && length > size - sizeof chunk)) {
+    const std::size_t lead = first_record(chunk.type, segment.version);
+    if (size % chunk_alignment != 0 || (finished && length > size - lead)) {
       damaged_ = true;
       return;
     }
@@ -27,7 +28,7 @@ void View::index_segment(std::span<const std::byte> bytes) {
     if (known != record_sizes.end() && length > 0) {
       const std::size_t released = segment.version < 2 ? known->layout_1 : known->layout_2;
       const std::size_t record_size = chunk.record_size != 0 ? chunk.record_size : released;
-      const std::size_t start = offset + sizeof chunk;
+      const std::size_t start = std::min(offset + lead, bytes.size());
       const std::size_t whole = std::min(length, bytes.size() - start) / chunk.stride;
       if (record_size < known->layout_1 || record_size > chunk.stride) {
         damaged_ = true;

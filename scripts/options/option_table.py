@@ -54,6 +54,8 @@ OPTIONS = [
     Option(RUN, "trace-limit", SIZE, "the most that one rank's event log takes (default 256M)",
            variable="MPIREQ_TRACE_LIMIT", default="256 << 20",
            manual="At the limit the log stops, and the job runs on."),
+    Option(RUN, "exact-times", SWITCH, "time every call, where quick ones are otherwise sampled",
+           variable="MPIREQ_EXACT_TIMES"),
     Option(RUN, "stall", SECONDS,
            "say when a rank makes no progress this long (default {}; 0 is off)",
            variable="MPIREQ_STALL", default="120", range=(0, 10**9), member="stall_seconds"),

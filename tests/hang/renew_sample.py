@@ -7,7 +7,7 @@ import struct
 from hung import SAMPLE, HangTest, standing
 from support import job
 
-RELEASED = 2  # the newest layout whose sample must stay as it is
+RELEASED = 3  # the newest layout whose sample must stay as it is
 
 
 class Renewal(HangTest):

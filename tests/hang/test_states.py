@@ -46,11 +46,11 @@ class States(job.JobTest):
             (self.output / "rank-1.sample.state").write_bytes(second)
 
     def test_each_sample_opens_whole(self):
-        for layout in 1, 2:
+        for layout, error in (1, "mpi-error"), (2, "mpi-error"), (3, "bad-argument"):
             self.output = self.folder / str(layout)
-            self.check_sample(SAMPLE.with_name(f"layout-{layout}"))
+            self.check_sample(SAMPLE.with_name(f"layout-{layout}"), error)
 
-    def check_sample(self, sample):
+    def check_sample(self, sample, error):
         self.output.mkdir()
         for rank in 0, 1:
             (self.output / f"rank-{rank}.sample.state").write_bytes(
@@ -62,7 +62,7 @@ class States(job.JobTest):
             self.assertEqual(restricted(written, expected), expected, RENEW)
             self.assertNotIn("notes", written, RENEW)
         self.assertEqual([finding["check"] for finding in report["findings"]],
-                         ["deadlock", "mpi-error", "stall"])
+["deadlock", error, "stall"])
         self.assertIn("rank 0 expects tag 41 from rank 1, which sent tag 40",
                       report["findings"][0]["message"])
         self.assertEqual([(rank["requests"]["created"], rank["requests"]["live"])
@@ -153,8 +153,8 @@ class States(job.JobTest):
         self.assertEqual(self.view()["ranks"][1]["host"], host.decode(errors="replace"))
 
     def test_a_newer_layout_is_named(self):
-        self.lay_out(STATES[1][:8] + struct.pack("<I", 3) + STATES[1][12:])
-        self.assertIn("layout 3, from a newer mpireq", self.view()["unreadable"][0]["cause"])
+        self.lay_out(STATES[1][:8] + struct.pack("<I", 4) + STATES[1][12:])
+        self.assertIn("layout 4, from a newer mpireq", self.view()["unreadable"][0]["cause"])
 
 
 if __name__ == "__main__":

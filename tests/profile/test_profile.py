@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from support.job import JobTest, main, marked_lines
+from support.job import JobTest, main, marked_lines, once
 
 SOURCE = Path(__file__).parent / "known.c"
 SECOND = 10**9
@@ -62,6 +62,23 @@ class Profile(JobTest):
             requests = self.site(made)["requests"]
             self.assertEqual((requests["completed"], requests["peak_live"], requests["samples"]),
                              (20000, 1, self.site(timed)["timed_calls"]))
+
+    @once
+    def test_long_waits_are_caught_among_untimed_ones(self):
+        program = self.compile(SOURCE.with_name("waits.c"))
+
+        def waits(*options):
+            self.execute(self.tracked(program, 200_000, 1, 30_000, 600_000, ranks=1,
+                                      options=options))
+            return [each for each in self.view()["routines"] if each["routine"] == "MPI_Wait"][0]
+
+        sampled = waits()
+        self.assertEqual(sampled["calls"], 600_000)
+        self.assertGreater(sampled["max_ns"], 0.0299 * SECOND)
+        self.assertGreater(sampled["time_ns"], 3 * 0.030 * SECOND + 600_000 * 100)
+        if "[vvar]" in Path("/proc/self/maps").read_text():
+            self.assertLess(sampled["timed_calls"], 600_000)
+        self.assertEqual(waits("--exact-times")["timed_calls"], 600_000)
 
     def test_pcontrol(self):
         self.run_known("controlled", ranks=1)

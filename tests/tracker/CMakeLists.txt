@@ -1,7 +1,7 @@
 mpireq_unit_test(
   tracker
-  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp heap_test.cpp no_subscribers.cpp
-          "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
+  SOURCES table_test.cpp stopped_thread_test.cpp processor_test.cpp heap_test.cpp wait_timer_test.cpp
+          no_subscribers.cpp "${PROJECT_SOURCE_DIR}/interpose/front/jumps.S"
   LIBRARIES mpireq_tracker)
 target_include_directories(tracker_test BEFORE PRIVATE jumps)
 # A thread state lasts for ever, and LeakSanitizer does not look into the arena that holds it.

@@ -107,6 +107,8 @@ class FootprintIndex {
 
   template <class Visit>
   static bool each_between(Tree& tree, Key first, Key end, Visit& visit) {
+    // Buffers tend to rise, and a search of a large tree misses the cache at each step.
+    if (tree.empty() || tree.rbegin()->first < first || !(tree.begin()->first < end)) return true;
     for (auto next = tree.lower_bound(first); next != tree.end() && next->first < end;) {
       if (!visit(*(next++)->second)) return false;
     }

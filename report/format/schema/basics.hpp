@@ -14,7 +14,7 @@
 namespace mpireq::state {
 
 inline constexpr std::uint64_t magic = 0x0a01'7165'7269'706d;  // "mpireq\1\n"
-inline constexpr std::uint32_t version = 2;
+inline constexpr std::uint32_t version = 3;
 inline constexpr std::size_t segment_alignment = 65536;
 inline constexpr std::size_t chunk_alignment = 64;
 inline constexpr std::size_t header_bytes = 4096;  // at the start of a file, they hold its header
@@ -77,6 +77,11 @@ struct Chunk {
   std::uint32_t count;
   std::uint32_t stride;
 };
+
+// From the start of a chunk. Since layout 3, each request fills one cache line.
+constexpr std::size_t first_record(Type type, std::uint32_t layout = version) {
+  return type == Type::request && layout >= 3 ? chunk_alignment : sizeof(Chunk);
+}
 
 }  // namespace mpireq::state
 

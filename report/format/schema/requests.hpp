@@ -12,6 +12,8 @@ inline constexpr std::uint16_t shared = 1;  // its handle value stands for other
 inline constexpr std::uint16_t complete = 2, cancelled = 4, ever_started = 8;
 inline constexpr std::uint16_t overwritten = 16;  // a newer request went into its variable
 inline constexpr std::uint16_t doubtful = 32;     // after an error, it may be active or not
+inline constexpr std::uint16_t sampled = 64;      // its lifetime is being measured
+inline constexpr std::uint16_t lacks_extra = 128;
 }  // namespace flag
 
 struct Request {
@@ -19,8 +21,11 @@ struct Request {
   Count handle;
   const SiteStats* stats;
   Envelope envelope;
-  // The source and tag of a send-receive, or the partitions and how many are ready.
-  std::array<Relaxed<std::int32_t>, 2> extra;
+  union {
+    // The source and tag of a send-receive, or the partitions and how many are ready.
+    std::array<Relaxed<std::int32_t>, 2> extra{};
+    void* link;  // the rank's own, in any other request
+  };
   Relaxed<Status> status;   // stored last, with release
   std::uint8_t size_class;  // of a persistent request: where in Profile::sizes each start counts
   Relaxed<std::uint16_t> flags;

@@ -1,0 +1,122 @@
+// The sampled time of a site against its exact time, by a clock that the test moves.
+#include "interpose/track/wait_timer.hpp"
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <random>
+
+namespace {
+
+using mpireq::track::WaitTimer;
+using Random = std::mt19937_64;
+// The nanoseconds of a call, or of the work before it, by its number.
+using Pattern = std::function<std::uint64_t(std::uint64_t, Random&)>;
+
+constexpr std::uint64_t us = 1000, ms = 1000 * us;
+
+struct Outcome {
+  double exact = 0, estimated = 0, calls = 0, timed = 0;
+  int long_waits = 0, caught = 0;
+};
+
+Outcome simulate(unsigned seed, std::uint64_t tick_ns, const Pattern& work, const Pattern& wait) {
+  Random random(seed);
+  WaitTimer timer;
+  Outcome outcome;
+  std::uint64_t now = random() % (10 * ms);
+  std::uint64_t known = 0;
+  const auto tick = [&] { return now / tick_ns; };
+  for (std::uint64_t call = 0; call < 1'500'000; ++call) {
+    now += work(call, random);
+    const bool skipped = timer.skips(tick);
+    const std::uint64_t own = wait(call, random);
+    now += own;
+    outcome.exact += static_cast<double>(own);
+    outcome.calls += 1;
+    outcome.long_waits += own >= 10 * ms ? 1 : 0;
+    if (skipped && !timer.has_ticked(tick())) continue;
+    const auto times =
+        timer.take({now - known - (skipped ? 0 : own), now - known, skipped, tick(), us});
+    known += times.all;
+    outcome.timed += 1;
+    outcome.caught += own >= 10 * ms && times.own >= own - 16 * us ? 1 : 0;
+  }
+  outcome.estimated = static_cast<double>(known);
+  return outcome;
+}
+
+std::uint64_t quick(std::uint64_t /*call*/, Random& random) { return 80 + random() % 40; }
+
+Pattern rare(std::uint64_t one_in, std::uint64_t ns) {
+  return [=](std::uint64_t call, Random& random) {
+    return random() % one_in == 0 ? ns : quick(call, random);
+  };
+}
+
+// Of each `period` calls, the last `length` are slow.
+Pattern bursts(std::uint64_t period, std::uint64_t length, std::uint64_t ns) {
+  return [=](std::uint64_t call, Random& random) {
+    return call % period >= period - length ? ns : quick(call, random);
+  };
+}
+
+void expect_close(const Pattern& work, const Pattern& wait) {
+  for (unsigned seed = 0; const std::uint64_t tick_ns : {1 * ms, 4 * ms, 10 * ms}) {
+    const Outcome outcome = simulate(++seed, tick_ns, work, wait);
+    EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.03) << "tick " << tick_ns;
+    EXPECT_EQ(outcome.caught, outcome.long_waits) << "tick " << tick_ns;
+  }
+}
+
+TEST(WaitTimer, MostQuickCallsAreNotTimed) {
+  const Outcome outcome = simulate(1, 4 * ms, quick, quick);
+  EXPECT_LT(outcome.timed / outcome.calls, 0.05);
+  EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.003);
+}
+
+TEST(WaitTimer, CallsThatAreFarApartAreAllTimed) {
+  const Outcome outcome = simulate(1, 4 * ms, bursts(1, 1, 10 * us), rare(1000, 50 * us));
+  EXPECT_EQ(outcome.estimated, outcome.exact);
+}
+
+TEST(WaitTimer, RareWaits) {
+  for (const auto& [one_in, ns] : {std::pair{100U, 2 * us},
+                                   {1000, 12 * us},
+                                   {10'000, 100 * us},
+                                   {100'000, 2 * ms},
+                                   {300'000, 10 * ms},
+                                   {500'000, 1000 * ms}}) {
+    SCOPED_TRACE(ns);
+    expect_close(quick, rare(one_in, ns));
+  }
+}
+
+TEST(WaitTimer, PeriodicWaits) {
+  for (const auto& [period, ns] : {std::pair{2U, 1 * us},
+                                   {64, 5 * us},
+                                   {256, 30 * us},
+                                   {4096, 500 * us},
+                                   {200'000, 10 * ms}}) {
+    SCOPED_TRACE(ns);
+    expect_close(quick, bursts(period, 1, ns));
+  }
+}
+
+TEST(WaitTimer, BurstsOfWaits) {
+  for (const auto& [length, ns] :
+       {std::pair{5000U, 3 * us}, {500, 15 * us}, {50, 200 * us}, {5, 11 * ms}}) {
+    SCOPED_TRACE(ns);
+    expect_close(quick, bursts(300'000, length, ns));
+  }
+}
+
+TEST(WaitTimer, LongWorkIsNotTakenForAWait) {
+  for (const std::uint64_t ns : {50 * us, 3 * ms, 50 * ms}) {
+    SCOPED_TRACE(ns);
+    expect_close(rare(50'000, ns), quick);
+    expect_close(rare(50'000, ns), rare(200'000, 10 * ms));
+  }
+}
+
+}  // namespace
