@@ -68,7 +68,7 @@ class Crashes(CrashTest):
     def test_address_sanitizer_still_reports(self):
         program = self.built(FAULTS, "-fsanitize=address", name="sanitized")
         done = self.run_alone(program, "in_callback", UCX_HANDLE_ERRORS="none",
-UCX_ERROR_SIGNALS="", HFI_NO_BACKTRACE=1, IPATH_NO_BACKTRACE=1,
+                              UCX_ERROR_SIGNALS="", HFI_NO_BACKTRACE=1, IPATH_NO_BACKTRACE=1,
                               ASAN_OPTIONS="symbolize=0")
         self.assertIn("AddressSanitizer: SEGV on unknown address", done.stderr)
         self.assert_crash(FAULTS, marked_lines(FAULTS, "/* in_callback */"), NULL)

@@ -9,7 +9,7 @@ else()
   target_sources(fuzz_support PRIVATE replay.cpp)
 endif()
 
-foreach(reader state report suppressions)
+foreach(reader state report log suppressions)
   # From an archive, the linker would leave out the checks: nothing refers to them.
   add_executable(fuzz_${reader} ${reader}.cpp "${viewer}")
   target_link_libraries(fuzz_${reader} PRIVATE fuzz_support)
@@ -17,3 +17,4 @@ foreach(reader state report suppressions)
   add_test(NAME fuzz.${reader} COMMAND fuzz_${reader} ${corpus})
   set_tests_properties(fuzz.${reader} PROPERTIES TIMEOUT 600 LABELS unit)
 endforeach()
+target_compile_definitions(fuzz_log PRIVATE STORED_RUN="${PROJECT_SOURCE_DIR}/tests/replay/layout-1")

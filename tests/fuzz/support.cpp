@@ -32,6 +32,12 @@ void hide_files(format::RankReport& report) {
   }
 }
 
+// Under the number of formats, it names one. Under twice that, the input is analysed.
+std::size_t turn_of(std::span<const std::uint8_t> input) {
+  const std::string_view bytes(reinterpret_cast<const char*>(input.data()), input.size());
+  return std::hash<std::string_view>()(bytes) % (4 * render::formats().size());
+}
+
 }  // namespace
 
 std::string file_with(std::span<const std::uint8_t> bytes) {
@@ -46,20 +52,27 @@ void view(std::span<const std::uint8_t> input, format::RankReport report,
           std::vector<analyse::Suppression> suppressions) {
   accepted = true;
   const auto formats = render::formats();
-  const std::string_view bytes(reinterpret_cast<const char*>(input.data()), input.size());
-  const std::size_t turn = std::hash<std::string_view>()(bytes) % (4 * formats.size());
+  const std::size_t turn = turn_of(input);
   if (report.size > largest_job || (!replaying && turn >= 2 * formats.size())) return;
   if (replaying || turn == formats.size()) format::to_json(report);  // as --collect does
-  hide_files(report);
-  symbolize::Symbolizer symbolizer;
-  analyse::RunMerger merger(symbolizer, report.run, {});
-  for (std::int64_t rank = 0; report.size <= small_job && rank < report.size; ++rank) {
-    if (rank == report.rank) continue;
-    format::RankReport copy = report;
-    copy.rank = rank;
-    merger.add(copy);
+  std::vector reports(report.size <= small_job ? report.size : 1, report);
+  for (std::size_t rank = 0; reports.size() > 1 && rank < reports.size(); ++rank) {
+    reports[rank].rank = static_cast<std::int64_t>(rank);
   }
-  merger.add(report);
+  view(input, std::move(reports), std::move(suppressions));
+}
+
+void view(std::span<const std::uint8_t> input, std::vector<format::RankReport> reports,
+          std::vector<analyse::Suppression> suppressions) {
+  accepted = true;
+  const auto formats = render::formats();
+  const std::size_t turn = turn_of(input);
+  symbolize::Symbolizer symbolizer;
+  analyse::RunMerger merger(symbolizer, reports.front().run, {});
+  for (format::RankReport& report : reports) {
+    hide_files(report);
+    merger.add(report);
+  }
   analyse::Run run = std::move(merger).finish();
   analyse::analyse(run);
   analyse::add_fingerprints(run);

@@ -25,5 +25,8 @@ inline bool accepted = false;  // the input got past the reader
 // it is done.
 void view(std::span<const std::uint8_t> input, format::RankReport report,
           std::vector<analyse::Suppression> suppressions = {});
+// The same for all ranks of a job, which are always analysed.
+void view(std::span<const std::uint8_t> input, std::vector<format::RankReport> reports,
+          std::vector<analyse::Suppression> suppressions = {});
 
 }  // namespace mpireq::fuzz

@@ -1,4 +1,4 @@
-"""Every way of dying leaves a readable state. TEST_KILLS is the number of runs killed at random."""
+"""Every way of dying leaves a readable state. TEST_KILLS runs of each level die at random."""
 
 import os
 import random
@@ -7,7 +7,7 @@ import signal
 import time
 from pathlib import Path
 
-from hung import HangTest, findings, line_in, line_of, standing, stood
+from hung import HangTest, line_in, line_of, standing, stood
 from support import job
 from support.job import thorough
 
@@ -85,7 +85,7 @@ class Deaths(HangTest):
     def check_counts(self, report):
         """One call at most is half recorded on each rank, and it is at one request."""
         self.assertEqual((report["unreadable"], report["jobs"][0]["missing"]), ([], []))
-        self.assertEqual(findings(report, "leak") + findings(report, "deadlock"), [])
+        self.assertEqual([each for each in report["findings"] if each["severity"] == "error"], [])
         for rank in report["ranks"]:
             counts = rank["requests"]
             self.assertLessEqual(abs(counts["created"] - counts["completed"] - counts["live"]), 1)
@@ -103,10 +103,11 @@ class Deaths(HangTest):
     @thorough
     def test_sigkill_at_random_moments(self):
         moments = random.Random(4)
-        for run in range(int(os.environ.get("TEST_KILLS", "5"))):
-            with self.subTest(run=run):
+        for run in range(3 * int(os.environ.get("TEST_KILLS", "2"))):
+            level = [{}, {"MPIREQ_TRACE": 1}, {"MPIREQ_CHECK": 1}][run % 3]
+            with self.subTest(run=run, level=level):
                 shutil.rmtree(self.output, ignore_errors=True)
-                self.launch("work", "until_go", MPIREQ_STACK_DEPTH="1")
+                self.launch("work", "until_go", MPIREQ_STACK_DEPTH="1", **level)
                 self.wait_until(self.both_have_a_header, "the ranks to start")
                 ranks = [{"pid": pid} for pid in job.descendants(self.job.pid)
                          if Path(f"/proc/{pid}/comm").read_text() == "work\n"]

@@ -1,4 +1,4 @@
-"""The event log is small, outlasts a kill and a full disk, and gives no finding if it lacks parts."""
+"""The event log is small, outlasts a kill and a full disk, and may lack parts."""
 
 import json
 import random
@@ -66,7 +66,8 @@ class Logs(PreloadedTest):
             for gone, note in (path, "No such file"), (path.with_suffix(".json"), "left no record"):
                 gone.rename(self.folder / "aside")
                 self.assertEqual(self.view()["findings"], [])
-                self.assertIn(note if path.name.startswith("rank-1") else "of the run", self.notes())
+                self.assertIn(note if path.name.startswith("rank-1") else "of the run",
+                              self.notes())
                 (self.folder / "aside").rename(gone)
 
     def test_a_report_cannot_name_a_log_elsewhere(self):

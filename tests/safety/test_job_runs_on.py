@@ -87,25 +87,26 @@ class Programs(PreloadedTest):
 
 
 class Faults(PreloadedTest):
-    def without_memory(self, first, how, check):
-        self.output = self.folder / f"{first}-{how}-{check}"
+    def without_memory(self, first, how, level):
+        self.output = self.folder / f"{first}-{how}-{level}"
         program = self.built(HERE / "no_memory.c", "-rdynamic")
-        done = self.preloaded(program, first, how, ranks=1, MPIREQ_CHECK=check)
+        done = self.preloaded(program, first, how, ranks=1, MPIREQ_CHECK=int(level == "check"),
+                              MPIREQ_TRACE=int(level == "trace"))
         self.assertIn("sum 858\n", done.stdout)
         return int(re.search(r"allocations (\d+)", done.stdout)[1]), own_lines(done.stderr)
 
     def test_each_stage_without_memory(self):
-        count = int(os.environ.get("TEST_FAILURES", "3"))
+        count = int(os.environ.get("TEST_FAILURES", "2"))
         choices = random.Random(job.MPI)
-        for check in LEVELS:
-            total, lines = self.without_memory(0, "once", check)
+        for level in "default", "trace", "check":
+            total, lines = self.without_memory(0, "once", level)
             self.assertEqual((total > 200, lines), (True, []))
             # The last ones are the report's. The watchdog's are not the same in each run.
             numbers = [total - 20, *choices.sample(range(1, total - 20), min(count, total - 21))]
             for first in numbers:
                 how = choices.choice(["once", "on"])
-                with self.subTest(first=first, how=how, check=check):
-                    _, lines = self.without_memory(first, how, check)
+                with self.subTest(first=first, how=how, level=level):
+                    _, lines = self.without_memory(first, how, level)
                     self.assertLessEqual(len(lines), 1 if how == "once" else 3, lines)
                     if not lines:  # The standard library can do without some of its buffers.
                         self.execute([job.VIEW, "--fail-on", "warning", self.output])
