@@ -149,10 +149,11 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
 [[gnu::noinline, gnu::flatten]] bool finish_timed(const Call& call, RequestArrayCache& cache,
                                                   const MPI_Request* handles, std::uint64_t ticks,
                                                   Positions positions) {
-  ticks += std::exchange(cache.uncharged_ticks, 0);
   // A call that took under 125 ns for each request did not wait, and its time is theirs alike.
+  const std::uint64_t waited = call.timing.ended - call.timing.began + cache.uncharged_ticks;
   const bool is_even =
-      positions.count == 1 || 8 * ticks <= positions.count * runtime::ticks_per_microsecond;
+      positions.count == 1 || 8 * waited <= positions.count * runtime::ticks_per_microsecond;
+  ticks += std::exchange(cache.uncharged_ticks, 0);
   const std::uint64_t even = ticks / positions.count;
   return finish_each(call, cache, handles, positions,
                      is_even ? Shares{even, even} : weigh(ticks, cache, positions));

@@ -110,7 +110,7 @@ class RequestArrayCache {
   void count_empty_poll(std::size_t count) {
     if (count > small) return polls_ += 1;
     for (std::size_t index = 0; index < count; ++index) {
-      if (Request* request = (*this)[index].request()) ++request->polls;
+      if (const Entry entry = (*this)[index]; likely(entry.is_request())) ++(*entry).polls;
     }
   }
   std::uint32_t polls_of(const Request& request) const { return request.polls + polls_.own(); }
