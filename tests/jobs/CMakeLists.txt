@@ -1,4 +1,4 @@
-mpireq_mpi_test(jobs.lifecycle test_lifecycle.py)
+mpireq_slow_mpi_test(jobs.lifecycle test_lifecycle.py)
 mpireq_mpi_test(jobs.cxx test_cxx.py)
 mpireq_mpi_test(jobs.neighbours test_neighbours.py)
 mpireq_mpi_test(jobs.back_ends test_back_ends.py)

@@ -1,4 +1,7 @@
-foreach(program leaks handles misuse spins)
+foreach(program handles misuse)
+  mpireq_slow_mpi_test(requests.${program} test_scenarios.py ARGS ${program}.c)
+endforeach()
+foreach(program leaks spins)
   mpireq_mpi_test(requests.${program} test_scenarios.py ARGS ${program}.c)
 endforeach()
 mpireq_slow_mpi_test(requests.cases test_cases.py)

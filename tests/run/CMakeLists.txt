@@ -1,5 +1,5 @@
 mpireq_python_test(run.options test_options.py)
 mpireq_python_test(run.transparency test_transparency.py)
 mpireq_python_test(run.ending test_ending.py)
-mpireq_mpi_test(run.jobs test_jobs.py)
+mpireq_slow_mpi_test(run.jobs test_jobs.py)
 mpireq_mpi_test(run.hosts test_hosts.py)

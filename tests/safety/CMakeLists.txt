@@ -1,4 +1,3 @@
-foreach(part job_runs_on checkers)
-  mpireq_mpi_test(safety.${part} test_${part}.py)
-endforeach()
+mpireq_slow_mpi_test(safety.job_runs_on test_job_runs_on.py)
+mpireq_mpi_test(safety.checkers test_checkers.py)
 mpireq_any_mpi_test(safety.folders test_folders.py)

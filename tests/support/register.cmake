@@ -54,14 +54,14 @@ function(mpireq_mpi_test name script)
   endforeach()
 endfunction()
 
-# mpireq_slow_mpi_test(NAME SCRIPT): the same, but it runs on other MPIs than the system's only
+# mpireq_slow_mpi_test(NAME SCRIPT ...): the same, but it runs on other MPIs than the system's only
 # with MPIREQ_TEST_CLUSTER, as NAME.MPI.slow.
 function(mpireq_slow_mpi_test name script)
   foreach(mpi IN LISTS MPIREQ_TESTED_MPIS)
     if(MPIREQ_MPI_${mpi}_LAUNCHER MATCHES "^/usr/" OR NOT MPIREQ_TESTED_MPIS MATCHES ";")
-      mpireq_python_test(${name}.${mpi} ${script} MPI ${mpi})
+      mpireq_python_test(${name}.${mpi} ${script} MPI ${mpi} ${ARGN})
     elseif(MPIREQ_TEST_CLUSTER)
-      mpireq_python_test(${name}.${mpi}.slow ${script} MPI ${mpi})
+      mpireq_python_test(${name}.${mpi}.slow ${script} MPI ${mpi} ${ARGN})
     endif()
   endforeach()
 endfunction()
