@@ -290,6 +290,7 @@ int abort_job(const Routine& routine, Caller caller, const Lifecycle& arguments,
 
 // The levels from 0 to 4 are mpiP's.
 void ProfileControl::on(const event::Before<calls::Pcontrol>& call) {
+  track::current_thread_state();  // so that its work counts from here, if this is its first call
   track::control_regions(call.level, second_argument);
   if (call.level == 0 || call.level == 1) track::pause_profile(call.level == 0);
   if (call.level == 2) track::reset_profile();

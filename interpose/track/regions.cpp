@@ -1,12 +1,14 @@
 #include "interpose/track/regions.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
-#include "interpose/track/thread_snapshot.hpp"
 #include "interpose/track/thread_state.hpp"
 
 namespace mpireq::track {
@@ -48,7 +50,10 @@ RegionStack& stack_of(bool by_pcontrol) {
   return (*region_stacks)[by_pcontrol ? 1 : 0];
 }
 
-std::uint64_t own_mpi_ticks() { return this_thread_state ? this_thread_state->mpi_ticks : 0; }
+std::uint64_t own_mpi_ticks() {
+  const ThreadState* thread = this_thread_state;
+  return thread ? thread->mpi_ticks - thread->inherited_mpi_ticks : 0;
+}
 
 void push(RegionStack& stack, std::string_view name) {
   if (stack.depth++ >= stack.open.size()) return;
@@ -83,13 +88,22 @@ void pop(RegionStack& stack) {
   region.mpi_ticks.atomic() += std::min(own_mpi_ticks() - open.mpi_ticks, ticks);
 }
 
-// Empty unless the address holds text.
+// Empty unless the address holds text. A pipe takes what can be read of each page, and no seccomp
+// filter objects to that.
 std::string name_at(const void* address) {
   const runtime::ErrnoAndCancelGuard guard;
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return "";
+  const std::size_t first = std::min(longest_name, 4096 - runtime::bits(address) % 4096);
+  if (syscall(SYS_write, ends[1], address, first) > 0) {
+    syscall(SYS_write, ends[1], runtime::bits(address) + first, longest_name - first);
+  }
   std::string name(longest_name + 1, '\0');
-  read_memory(runtime::bits(address), std::as_writable_bytes(std::span(name)).first(longest_name));
+  const bool is_read = read(ends[0], name.data(), longest_name) > 0;
+  for (const int end : ends) close(end);
   name.resize(std::strlen(name.c_str()));
-  return name;
+  const bool is_text = std::ranges::none_of(name, [](unsigned char each) { return each < ' '; });
+  return is_read && is_text ? name : "";
 }
 
 }  // namespace
@@ -110,6 +124,9 @@ void control_regions(int level, const void* name) {
   if (text.empty()) return;
   RegionStack& stack = stack_of(true);
   if (level > 0) {
+    // A call with no name leaves any word in its place, and mostly the same one.
+    const auto has_name = [&](const OpenRegion& open) { return open.name.data() == text; };
+    if (std::ranges::any_of(stack.recorded(), has_name)) return;
     // The oldest is the likeliest to have been no region.
     if (stack.depth == stack.open.size()) {
       std::shift_left(stack.open.begin(), stack.open.end(), 1);

@@ -17,7 +17,8 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
 
 }  // namespace
 
-[[gnu::flatten, gnu::noinline]] WaitTimer::Times count_wait(SiteStats& stats, std::uint64_t began,
+[[gnu::flatten, gnu::noinline]] WaitTimer::Times count_wait(SiteStats& stats, bool is_outermost,
+                                                            std::uint64_t began,
                                                             std::uint64_t ended) {
   ThreadState& thread = *stats.thread;
   state::Profile& profile = *stats.counting;
@@ -31,7 +32,7 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
                                          .microsecond = runtime::ticks_per_microsecond});
   profile.ticks += times.all;
   if (began != 0 || times.own != 0) count_timed_call(profile, times.own);
-  if (stats.counted != 0) {
+  if (is_outermost) {
     thread.mpi_ticks += times.all;
     count_work(thread, profile, ended - thread.mpi_ticks);
   }

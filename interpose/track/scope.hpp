@@ -48,7 +48,8 @@ inline CallContext any_context(const Routine& routine, Caller caller) {
 }
 
 // After a call that can block, and that was timed or has seen a tick. Otherwise `began` is 0.
-WaitTimer::Times count_wait(SiteStats& stats, std::uint64_t began, std::uint64_t ended);
+WaitTimer::Times count_wait(SiteStats& stats, bool is_outermost, std::uint64_t began,
+                            std::uint64_t ended);
 
 // Its address must not reach a function that is not inlined into the hot wrappers, or it would live
 // in memory and not in registers.
@@ -95,7 +96,7 @@ class Scope {
     count_timed_call(profile, own);
     ticks = stats.take_sample(own, ended);
     profile.ticks += ticks;
-    thread.mpi_ticks += counted() != 0 ? ticks : 0;
+    thread.mpi_ticks += is_outermost() ? ticks : 0;
   }
 
   void found_nothing() {
@@ -125,14 +126,17 @@ class Scope {
  private:
   std::int64_t counted() const { return usual ? 1 : stats.counted; }
 
+  // The time of a call from a callback is part of the outer one's.
+  bool is_outermost() const { return usual || (stats.counted != 0 && &call == thread.first_call); }
+
   void end_wait() {
     if (unlikely(began != 0) || unlikely(stats.waits.has_ticked(runtime::coarse_tick()))) {
       ended = runtime::ticks();
-      const WaitTimer::Times times = count_wait(stats, began, ended);
+      const WaitTimer::Times times = count_wait(stats, is_outermost(), began, ended);
       began = ended - times.own;
       ticks = times.all;
     }
-    if (counted() != 0) thread.last_blocking = stats.site;
+    if (is_outermost()) thread.last_blocking = stats.site;
   }
 
   std::uintptr_t frame_;

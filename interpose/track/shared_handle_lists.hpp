@@ -49,6 +49,7 @@ class SharedHandleLists {
       const SharedHandleList* list = lists_[value.index];
       if (unlikely(!list) || unlikely(list->ends.next->polls != low_half(variable))) return nullptr;
       request = list->ends.next;
+      if (unlikely(last.request == request)) last.variable = nullptr;
     }
     unlink(*request, value);
     return request;

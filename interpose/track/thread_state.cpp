@@ -72,6 +72,7 @@ ThreadState& attach_thread() {
   this_thread_state = &claim_thread_state();
   pthread_setspecific(key, this_thread_state);
   this_thread_state->stacks.attach();
+  this_thread_state->inherited_mpi_ticks = this_thread_state->mpi_ticks;
   this_thread_state->last_blocking = nullptr;
   this_thread_state->work_began =
       (gettid() == header->pid ? run_start_tick : runtime::ticks()) - this_thread_state->mpi_ticks;
@@ -187,15 +188,18 @@ void notice_unloading() {
 }
 
 void pause_profile(bool paused) {
+  const bool resumes = profile_paused && !paused;
   pause_profile_clock(paused);
   for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
+    if (resumes) thread->work_began = runtime::ticks() - thread->mpi_ticks;
     for (SiteStats* stats = thread->newest_stats; stats; stats = stats->older)
       thread->choose_profile(*stats);
   }
 }
 
 void reset_profile() {
-  for (const ThreadState* thread = all_threads(); thread; thread = thread->next) {
+  for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
+    thread->work_began = runtime::ticks() - thread->mpi_ticks;
     for (SiteStats* stats = thread->newest_stats; stats; stats = stats->older) stats->profile = {};
     for (Peer* peer = thread->newest_peer; peer; peer = peer->older) {
       peer->messages = 0;

@@ -88,6 +88,7 @@ struct ThreadState : state::Thread {
   Call* first_call = nullptr;
   Relaxed<std::int64_t> balance;  // requests created here, less requests ended here
   std::uint64_t mpi_ticks = 0;
+  std::uint64_t inherited_mpi_ticks = 0;  // those of the threads that had this state before
   // The last call that could block, and the clock less `mpi_ticks` at that time.
   const state::Site* last_blocking = nullptr;
   std::uint64_t work_began = 0;

@@ -87,11 +87,20 @@ std::optional<Lateness> lateness_in_total(const Job& job) {
   }
   if (lateness.ranks.empty()) return std::nullopt;
   lateness.site = where_others_wait(job, lateness.ranks, ranks.size());
-  for (const Stretch& stretch : job.slowness.stretches) {
-    const double extra = extra_work(job.sites[stretch.to], lateness.ranks, ranks.size());
-    if (extra <= static_cast<double>(lateness.extra_work_ns)) continue;
-    lateness.work_site = stretch.to;
-    lateness.extra_work_ns = scale(1, extra);
+  // Ranks in different roles may do equal work before different calls. So a stretch that some lack
+  // is named only if it fits the lag, and none that all have does.
+  for (const bool is_common : {true, false}) {
+    for (const Stretch& stretch : job.slowness.stretches) {
+      const Site& site = job.sites[stretch.to];
+      const std::uint64_t extra =
+          scale(1, std::max(extra_work(site, lateness.ranks, ranks.size()), 0.0));
+      const bool fits = is_common ? site.figures.by_rank.size() == ranks.size()
+                                  : extra >= lag / 2 && extra <= scale(lag, 1.25);
+      if (!fits || extra <= lateness.extra_work_ns) continue;
+      lateness.work_site = stretch.to;
+      lateness.extra_work_ns = extra;
+    }
+    if (lateness.extra_work_ns >= lag / 2) break;
   }
   return lateness;
 }

@@ -62,7 +62,7 @@ class States(job.JobTest):
             self.assertEqual(restricted(written, expected), expected, RENEW)
             self.assertNotIn("notes", written, RENEW)
         self.assertEqual([finding["check"] for finding in report["findings"]],
-["deadlock", error, "stall"])
+                         ["deadlock", error, "stall"])
         self.assertIn("rank 0 expects tag 41 from rank 1, which sent tag 40",
                       report["findings"][0]["message"])
         self.assertEqual([(rank["requests"]["created"], rank["requests"]["live"])

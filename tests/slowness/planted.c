@@ -108,6 +108,38 @@ SCENARIO(balanced) {
   }
 }
 
+/* The ranks do their equal work before different calls. */
+SCENARIO(roles) {
+  work(2 * delay_ms);
+  if (rank == 0) MPI_Recv(values, 1, MPI_INT, 1, 0, WORLD, MPI_STATUS_IGNORE);
+  if (rank == 1) send_to(0);
+  if (rank == 1) work(delay_ms);
+  MPI_Barrier(WORLD); /* roles: to */
+}
+
+static int wait_for_all(MPI_Comm comm, int key, void* value, void* state) {
+  return (void)comm, (void)key, (void)value, (void)state, MPI_Barrier(WORLD);
+}
+
+/* Neither the paused work nor the wait in a callback belongs to a stretch. */
+SCENARIO(paused_and_nested) {
+  int key;
+  MPI_Comm copy;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wait_for_all, &key, NULL);
+  MPI_Comm_dup(WORLD, &copy);
+  MPI_Comm_set_attr(copy, key, NULL);
+  if (rank == 1) work(delay_ms);
+  MPI_Comm_free(&copy);
+  work(delay_ms);
+  MPI_Barrier(WORLD); /* paused_and_nested: after_callback */
+  MPI_Pcontrol(0);
+  work(delay_ms);
+  MPI_Pcontrol(1);
+  work(delay_ms);
+  MPI_Barrier(WORLD); /* paused_and_nested: after_pause */
+  MPI_Comm_free_keyval(&key);
+}
+
 /* Messages both ways, with requests and no collective. */
 SCENARIO(exchange) {
   for (int step = 0; step < 40; ++step) {

@@ -38,12 +38,26 @@ SCENARIO(pcontrol) {
   MPI_Pcontrol(1, "named");
   MPI_Pcontrol(7);
   MPI_Barrier(WORLD);
+  for (int step = 0; step < 20; ++step) MPI_Pcontrol(1, "left in a register");
   MPI_Pcontrol(-7);
   MPI_Pcontrol(-1, "named");
   MPI_Pcontrol(0);
   MPI_Pcontrol(1, 8L);  // as if a register held this, and no name was given
   MPI_Pcontrol(-1, "never begun");
   MPI_Barrier(WORLD);
+}
+
+// The second thread takes over the first one's state.
+SCENARIO(one_thread_after_another) {
+  std::thread([] {
+    if (rank == 1) usleep(200'000);
+    MPI_Barrier(WORLD);
+  }).join();
+  std::thread([] {
+    const mpireq::Region region("compute");
+    usleep(100'000);
+    MPI_Barrier(MPI_COMM_SELF);
+  }).join();
 }
 
 SCENARIO(too_many) {

@@ -106,6 +106,19 @@ class Causes(PreloadedTest):
         self.assertRegex(self.summary(), r"Late rank rank 1: .*; it works \d+ ms longer between")
 
     @once
+    def test_equal_work_in_different_roles_is_not_blamed(self):
+        self.run_job("roles", options=["-q"])
+        self.assertRegex(self.summary(), r"it works \d+ ms longer between the calls at \S+ and "
+                                         rf"\S*planted.c:{line('roles', 'to')} ")
+
+    @once
+    def test_stretches_after_a_callback_and_a_pause(self):
+        view = self.run_job("paused_and_nested", options=["-q"])
+        seconds = {each["to"][0]["line"]: each["seconds"] for each in view["stretches"]}
+        for role in "after_callback", "after_pause":
+            self.assert_near(seconds[line("paused_and_nested", role)], DELAYS)
+
+    @once
     def test_a_wrong_clock_does_not_move_the_blame(self):
         self.run_job("pipeline", 3)
         skew_clock(self.output, 1, -700_000_000, 0.001, "other")

@@ -47,6 +47,12 @@ class Regions(PreloadedTest):
         self.assertIn("set-up", text)
         self.assertNotIn("\x1b", text)
 
+    @once
+    def test_a_region_has_no_time_of_an_earlier_thread(self):
+        self.preloaded(self.program(), "one_thread_after_another")
+        region, = self.view()["regions"]
+        self.assertGreater(region["seconds"] - region["mpi_seconds"], 0.199)
+
     def test_pcontrol(self):
         self.preloaded(self.program(), "pcontrol")
         self.assertEqual(self.counts(), {"named": 2, "MPI_Pcontrol(7)": 2})
