@@ -84,7 +84,7 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   target_include_directories(${target} PRIVATE "${folder}")
   # Adding to two counters with one vector instruction stalls the next load of either.
   target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-tree-slp-vectorize)
-  # Otherwise the speed of the hot wrappers changes by a tenth with any edit before them.
+  # So that an edit elsewhere does not move the hot wrappers across cache lines.
   target_compile_options(${target} PRIVATE -falign-functions=64)
   target_link_libraries(${target} PRIVATE mpireq_tracker mpireq_mpi_headers_${mpi})
   # The program may bring another libstdc++, so ours is static and hidden.
