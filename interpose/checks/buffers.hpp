@@ -61,12 +61,13 @@ inline bool fetches_result(const Use& use) {
 struct Subscriber : AtLevel<Level::check> {
   static void on(const event::BufferActivated& activated) {
     Use& use = activated.use;
-    use.sum = use.access == Access::reads ? checksum(use.bytes) : std::nullopt;
+    use.sum = use.access == Access::reads ? checksum(use.bytes) : 0;
   }
 
   static void on(const event::BufferCompleted& completed) {
     const auto& [call, use] = completed;
-    if (!use.sum || checksum(use.bytes).value_or(*use.sum) == *use.sum) return;
+    const std::uint64_t now = use.sum != 0 ? checksum(use.bytes) : 0;
+    if (now == 0 || now == use.sum) return;
     report_noticed("buffer-modified"_check, call, use, while_in_use(use, "changed"));
   }
 

@@ -66,6 +66,7 @@ void BufferRecorder::on(const event::Passing<Requests>& passing) {
   track::check_frames(call);
   for (std::size_t index = 0; routine.action == Action::none && index < call.awaited_count;
        ++index) {
+    call.prefetch_after(index);
     track::Details* details = call.awaited_details(index);
     if (details && details->active) state_of<State>(*details).check_frames(call);
   }

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
+#include "interpose/runtime/likely.hpp"
 
 namespace mpireq::runtime {
 
@@ -23,48 +24,53 @@ namespace mpireq::runtime {
 class Mutex {
  public:
   void lock() {
-    if (held_here) [[unlikely]] {
-      fail();
-    }
-    held_here = true;
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    if (is_favoured) {
-      favoured_holds.store(true, std::memory_order_relaxed);
+    const void* self = __builtin_thread_pointer();
+    if (likely(favoured.load(std::memory_order_relaxed) == self) &&
+        likely(!favoured_holder.load(std::memory_order_relaxed))) {
+      favoured_holder.store(self, std::memory_order_relaxed);
       std::atomic_signal_fence(std::memory_order_seq_cst);
-      if (sharing.load(std::memory_order_relaxed) == Sharing::none) [[likely]] {
-        return;
-      }
-      is_favoured = false;
-      favoured_holds.store(false, std::memory_order_release);
+      if (likely(favoured.load(std::memory_order_relaxed) == self)) return;
+      favoured_holder.store(nullptr, std::memory_order_release);
     }
-    if (sharing.load(std::memory_order_acquire) != Sharing::all) [[unlikely]] {
-      end_favour();
-    }
-    if (taken_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
-      wait_until([&] {
-        return !taken_.load(std::memory_order_relaxed) &&
-               !taken_.exchange(true, std::memory_order_acquire);
-      });
-    }
+    lock_atomically();
   }
 
   // Before any lock is taken.
   static void favour_this_thread() {
     const long commands = syscall(SYS_membarrier, MEMBARRIER_CMD_QUERY, 0, 0);
-    is_favoured = commands > 0 && (commands & MEMBARRIER_CMD_GLOBAL) != 0;
-    if (is_favoured) sharing = Sharing::none;
+    if (commands <= 0 || (commands & MEMBARRIER_CMD_GLOBAL) == 0) return;
+    is_shared = false;
+    favoured = __builtin_thread_pointer();
   }
 
   void unlock() {
-    (is_favoured ? favoured_holds : taken_).store(false, std::memory_order_release);
+    if (likely(holds_as_favoured()))
+      return favoured_holder.store(nullptr, std::memory_order_release);
+    taken_.store(false, std::memory_order_release);
     std::atomic_signal_fence(std::memory_order_seq_cst);
     held_here = false;
   }
 
   // Code that it guards may end in a hooked free().
-  static bool is_held_here() { return held_here; }
+  static bool is_held_here() { return held_here || holds_as_favoured(); }
 
  private:
+  static bool holds_as_favoured() {
+    return favoured_holder.load(std::memory_order_relaxed) == __builtin_thread_pointer();
+  }
+
+  [[gnu::noinline]] void lock_atomically() {
+    if (unlikely(is_held_here())) fail();
+    held_here = true;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (unlikely(!is_shared.load(std::memory_order_acquire))) end_favour();
+    if (likely(!taken_.exchange(true, std::memory_order_acquire))) return;
+    wait_until([&] {
+      return !taken_.load(std::memory_order_relaxed) &&
+             !taken_.exchange(true, std::memory_order_acquire);
+    });
+  }
+
   [[noreturn, gnu::cold]] static void fail() {
     is_lost = true;
     throw std::runtime_error("a signal handler has interrupted --check");
@@ -72,12 +78,10 @@ class Mutex {
 
   [[gnu::cold]] static void end_favour() {
     const ErrnoAndCancelGuard guard;
-    if (Sharing expected = Sharing::none;
-        !sharing.compare_exchange_strong(expected, Sharing::asked) && expected == Sharing::all)
-      return;
+    favoured = nullptr;
     syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
-    wait_until([] { return !favoured_holds.load(std::memory_order_acquire); });
-    sharing = Sharing::all;
+    wait_until([] { return !favoured_holder.load(std::memory_order_acquire); });
+    is_shared = true;
   }
 
   [[gnu::noinline]] static void wait_until(auto is_free) {
@@ -97,11 +101,10 @@ class Mutex {
     }
   }
 
-  enum class Sharing : std::uint8_t { none, asked, all };
-  static inline constinit std::atomic<Sharing> sharing = Sharing::all;
-  static inline constinit thread_local bool is_favoured = false;
-  static inline constinit std::atomic<bool> favoured_holds;  // any of the locks
-  static inline constinit thread_local bool held_here = false;
+  // Thread pointers. The second is the first while that thread holds any of the locks.
+  static inline constinit std::atomic<const void*> favoured, favoured_holder;
+  static inline constinit std::atomic<bool> is_shared = true;
+  static inline constinit thread_local bool held_here = false;  // by an atomic exchange
   static inline constinit std::atomic<bool> is_lost;
   std::atomic<bool> taken_;
 };

@@ -46,9 +46,11 @@ struct Call : state::Call {
   // For loops over a long array, whose records have mostly left the cache.
   [[gnu::always_inline]] void prefetch_after(std::size_t index) const {
     constexpr std::size_t ahead = 6;
+    constexpr std::size_t lines = 7;  // with the state of --check
+    if (likely(awaited_count <= ahead)) return;
     if (const Request* later = awaited_request(index + 2 * ahead)) __builtin_prefetch(later);
     if (const Details* next = awaited_details(index + ahead)) {
-      for (std::size_t line = 0; line < 4; ++line)
+      for (std::size_t line = 0; line < lines; ++line)
         __builtin_prefetch(reinterpret_cast<const char*>(next) + 64 * line);
     }
   }

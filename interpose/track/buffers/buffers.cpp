@@ -126,8 +126,9 @@ void each_released(const Release& release, Visit visit) {
 }
 
 Footprint& Buffers::add(Access access, const char* what) {
-  if (count_ == uses_.size()) uses_.push_back(std::make_unique<Use>());
-  Use& use = *uses_[count_++];
+  if (count_ > further_.size()) further_.push_back(std::make_unique<Use>());
+  Use& use = count_ == 0 ? first_ : *further_[count_ - 1];
+  ++count_;
   use.operation = operation;
   use.what = what                       ? what
              : access == Access::reads  ? "send buffer"
@@ -142,22 +143,22 @@ Footprint& Buffers::add(Access access, const char* what) {
 Use* Buffers::partition(int number) const {
   const bool known = number >= 0 && number + std::size_t{1} < count_ &&
                      operation->creator->kind == MPIREQ_KIND_PARTITIONED;
-  return known ? uses_[number + 1].get() : nullptr;
+  return known ? further_[number].get() : nullptr;
 }
 
 [[gnu::flatten]] void Buffers::watch(const Call& call, bool lasts) {
   if (!call.site_stats().counted) return;
   const Routine& creator = *operation->creator;
   if (lasts) hook_releases();
-  for (const auto& use : uses()) {
-    if (!is_usable(*use)) continue;
+  each_use([&](Use& use) {
+    if (!is_usable(use)) return;
     if (!lasts) {
       const std::lock_guard lock(buffer_mutex);
-      publish(event::BufferUsed{call, *use});
-    } else if (creator.kind != MPIREQ_KIND_PARTITIONED || use->access != Access::reads) {
-      activate(call, *use);
+      publish(event::BufferUsed{call, use});
+    } else if (creator.kind != MPIREQ_KIND_PARTITIONED || use.access != Access::reads) {
+      activate(call, use);
     }
-  }
+  });
 }
 
 void watch_partition(const Call& call, Use& partition) {
@@ -168,22 +169,22 @@ void watch_partition(const Call& call, Use& partition) {
 
 void Buffers::keep(const Call& call) {
   hook_releases();
-  for (const auto& use : uses()) {
-    if (!is_usable(*use)) continue;
-    mark_frame(call, use->bytes.low(), use->frame);
+  each_use([&](Use& use) {
+    if (!is_usable(use)) return;
+    mark_frame(call, use.bytes.low(), use.frame);
     const std::lock_guard lock(buffer_mutex);
-    move_to(&inactive_uses, *use);
-  }
+    move_to(&inactive_uses, use);
+  });
 }
 
 [[gnu::flatten]] void Buffers::release(const Call& call, bool verify) {
-  for (const auto& use : uses()) {
+  each_use([&](Use& use) {
     std::unique_lock lock(buffer_mutex);
-    if (!is_active(*use)) continue;
-    move_to(operation->creator->persistent() ? &inactive_uses : nullptr, *use);
+    if (!is_active(use)) return;
+    move_to(operation->creator->persistent() ? &inactive_uses : nullptr, use);
     lock.unlock();
-    if (verify) publish(event::BufferCompleted{call, *use});
-  }
+    if (verify) publish(event::BufferCompleted{call, use});
+  });
 }
 
 void release_partition(Use& partition) {
@@ -199,19 +200,19 @@ void release_partition(Use& partition) {
 }
 
 void Buffers::clear() {
-  for (const auto& use : uses()) {
-    if (use->index) move_to(nullptr, *use);
-    use->bytes.clear();
-  }
-  if (std::exchange(count_, 0) > 8) uses_.clear();
+  each_use([&](Use& use) {
+    if (use.index) move_to(nullptr, use);
+    use.bytes.clear();
+  });
+  if (std::exchange(count_, 0) > 8) further_.clear();
 }
 
 void Buffers::flushed(const Call* call) {
-  for (const auto& use : uses()) {
-    if (call && is_active(*use) && use->frame.has_returned()) drop_returned(*call, *use);
-    if (call && is_active(*use)) publish(event::BufferCompleted{*call, *use});
-    move_to(nullptr, *use);
-  }
+  each_use([&](Use& use) {
+    if (call && is_active(use) && use.frame.has_returned()) drop_returned(*call, use);
+    if (call && is_active(use)) publish(event::BufferCompleted{*call, use});
+    move_to(nullptr, use);
+  });
 }
 
 void Buffers::posted_on_window(std::uint64_t window, int target) {
@@ -246,11 +247,11 @@ void check_frames(const Call& call) {
 }
 
 void Buffers::check_frames(const Call& call) {
-  for (const auto& use : uses()) {
-    if (!use->frame.has_returned()) continue;
+  each_use([&](Use& use) {
+    if (!use.frame.has_returned()) return;
     const std::lock_guard lock(buffer_mutex);
-    if (is_active(*use)) drop_returned(call, *use);
-  }
+    if (is_active(use)) drop_returned(call, use);
+  });
 }
 
 const Site* forbids_access(std::int64_t begin, std::int64_t end, bool writes) {

@@ -24,7 +24,7 @@ struct Use {
   const char* what = nullptr;  // "send buffer", "array of counts"
   Access access = Access::keeps;
   Footprint bytes;
-  std::optional<std::uint64_t> sum;
+  std::uint64_t sum = 0;  // 0 if it has none
   FrameMark frame;
 
   // `buffer_mutex` guards the rest.
@@ -62,11 +62,14 @@ class Buffers {
   // Before MPI can write to a frame that has returned.
   void check_frames(const Call& call);
 
-  std::span<const std::unique_ptr<Use>> uses() const { return {uses_.data(), count_}; }
-
  private:
-  std::vector<std::unique_ptr<Use>> uses_;
+  void each_use(auto visit) {
+    for (std::size_t at = 0; at < count_; ++at) visit(at == 0 ? first_ : *further_[at - 1]);
+  }
+
   std::size_t count_ = 0;
+  std::vector<std::unique_ptr<Use>> further_;
+  Use first_;  // most have no other
 };
 
 void watch_partition(const Call& call, Use& partition);

@@ -81,8 +81,8 @@ bool is_readable(const Footprint& bytes) {
 
 }  // namespace
 
-[[gnu::flatten]] std::optional<std::uint64_t> checksum(const Footprint& bytes) {
-  if (bytes.low() < page_size || !is_readable(bytes)) return std::nullopt;
+[[gnu::flatten]] std::uint64_t checksum(const Footprint& bytes) {
+  if (bytes.low() < page_size || !is_readable(bytes)) return 0;
   std::uint64_t sum = 0;
   for (const Run& run : bytes.runs()) {
     for (std::int64_t block = 0; block < run.count; ++block) {

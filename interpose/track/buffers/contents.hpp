@@ -2,14 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "interpose/track/buffers/footprint.hpp"
 
 namespace mpireq::track {
 
-// Nothing if the host cannot read all of it.
-std::optional<std::uint64_t> checksum(const Footprint& bytes);
+// 0 if the host cannot read all of it.
+std::uint64_t checksum(const Footprint& bytes);
 
 // After the process has mapped, unmapped or protected memory.
 void forget_readable_pages();

@@ -13,7 +13,7 @@ namespace mpireq::track {
 
 // Footprints are grouped by the bit width of their span, so one that reaches an address starts near
 // it. The columns of one matrix all span it, so those that repeat with a period are also grouped by
-// that, and ordered by their place within it.
+// that, and ordered by their place within it. The first few need no tree.
 template <class Owner>
 class FootprintIndex {
   // The footprint's start. With a period: its start in units of the span, and its phase.
@@ -31,17 +31,28 @@ class FootprintIndex {
   struct Group {
     Shape shape;
     Tree tree;
+    std::int64_t reach = 0;  // no footprint in it ends later
   };
 
  public:
+  static constexpr int few = 6;
+
   // Where an owner is in the index.
   struct Place {
-    Group* group = nullptr;
+    Group* group = nullptr;  // null among the few
+    int slot = 0;
     typename Tree::iterator entry;
     typename Tree::node_type node;  // kept while it is in no index, to spare an allocation
   };
 
   void insert(Owner& owner, const Footprint& bytes, Place& place) {
+    if (const int slot = std::countr_one(taken_); slot < few) {
+      few_[slot] = {bytes.low(), bytes.high(), &owner};
+      taken_ |= 1U << slot;
+      place.group = nullptr;
+      place.slot = slot;
+      return;
+    }
     const Period period =
         bytes.runs().size() == 1 && bytes.runs()[0].count == 1 ? Period() : bytes.period();
     const int span_width = width_of(bytes.high() - bytes.low());
@@ -54,6 +65,7 @@ class FootprintIndex {
       group = &plain_[span_width];
       widths_ |= std::uint64_t{1} << span_width;
     }
+    group->reach = group->tree.empty() ? bytes.high() : std::max(group->reach, bytes.high());
     if (place.node) {
       place.node.key() = key;
       place.entry =
@@ -65,6 +77,10 @@ class FootprintIndex {
   }
 
   void erase(Place& place) {
+    if (!place.group) {
+      taken_ &= ~(1U << place.slot);
+      return;
+    }
     Group& group = *place.group;
     place.node = group.tree.extract(place.entry);
     if (group.shape.period == 0 && group.tree.empty()) {
@@ -118,13 +134,18 @@ class FootprintIndex {
   // extent(period) is how far past `low` the bytes reach, when all periods are laid on each other.
   template <class Visit, class Extent>
   void each_near(std::int64_t low, std::int64_t high, Visit& visit, Extent extent) {
+    for (unsigned left = taken_; left != 0; left &= left - 1) {
+      const Span& span = few_[std::countr_zero(left)];
+      if (span.low < high && low < span.high && !visit(*span.owner)) return;
+    }
     for (std::uint64_t left = widths_; left != 0; left &= left - 1) {
       const int width = std::countr_zero(left);
+      if (plain_[width].reach <= low) continue;
       const Key first{low - (std::int64_t{1} << width) + 1, 0};
       if (!each_between(plain_[width].tree, first, {high, 0}, visit)) return;
     }
-    for (auto& [shape, tree] : periodic_) {
-      if (tree.empty()) continue;
+    for (auto& [shape, tree, reach] : periodic_) {
+      if (tree.empty() || reach <= low) continue;
       const std::int64_t before = (std::int64_t{1} << shape.block_width) - 1;
       const std::int64_t from = phase(low - before, shape.period);
       const std::int64_t to = from + std::min(before + extent(shape.period), shape.period);
@@ -140,6 +161,12 @@ class FootprintIndex {
     }
   }
 
+  struct Span {
+    std::int64_t low, high;
+    Owner* owner;
+  };
+  std::array<Span, few> few_{};
+  unsigned taken_ = 0;           // a bit for each of those
   std::array<Group, 64> plain_;  // by the width of their spans
   std::uint64_t widths_ = 0;     // a bit for each of those that is not empty
   std::list<Group> periodic_;

@@ -54,8 +54,19 @@ Stack& remembered(const Call& call) {
 
 std::uintptr_t address_of(const StackWord& word) { return runtime::bits(word.place); }
 
-[[gnu::no_sanitize_address]] bool holds(const StackWord& word) {
-  return runtime::read_unchecked(word.place) == word.value;
+// In order, and no further: a later place may not be on this stack at all.
+[[gnu::no_sanitize_address, gnu::always_inline]] inline bool all_hold(
+    std::span<const StackWord> words) {
+  if (unlikely(runtime::under_valgrind)) {
+    return std::ranges::all_of(words, [](const StackWord& word) {
+      return runtime::copy_as_defined(word.place) == word.value;
+    });
+  }
+#pragma GCC unroll 4
+  for (const StackWord& word : words) {
+    if (unlikely(*word.place != word.value)) return false;
+  }
+  return true;
 }
 
 void mark(Stack& stack, std::uintptr_t address) {
@@ -64,6 +75,7 @@ void mark(Stack& stack, std::uintptr_t address) {
   stack.address = address;
   stack.needed = first + count - stack.words.begin();
   stack.mark = {.stack = stack.words.empty() ? nullptr : stack.words.back().place};
+  if (count > 0) stack.mark.above.fill(first[count - 1]);
   std::copy_n(first, count, stack.mark.above.begin());
 }
 
@@ -76,12 +88,11 @@ void mark(Stack& stack, std::uintptr_t address) {
                 [&](const StackWord& word) { return address_of(word) < call.frame(); });
 }
 
-const FrameMark& mark_of(const Call& call, std::uintptr_t address) {
+[[gnu::no_sanitize_address]] const FrameMark& mark_of(const Call& call, std::uintptr_t address) {
   Stack& stack = remembered(call);
   if (stack.address != address) mark(stack, address);
-  // In order, and no further: a later place may not be on this stack at all.
   if (stack.stats != &call.site_stats() || stack.frame != call.frame() ||
-      !std::ranges::all_of(std::span(stack.words).first(stack.needed), holds)) {
+      !all_hold(std::span(stack.words).first(stack.needed))) {
     unwind_into(stack, call);
     mark(stack, address);
   }
@@ -90,10 +101,8 @@ const FrameMark& mark_of(const Call& call, std::uintptr_t address) {
 
 }  // namespace
 
-bool FrameMark::has_returned() const {
-  return is_this_threads() && std::ranges::any_of(above, [](const StackWord& word) {
-           return word.place && !holds(word);
-         });
+[[gnu::no_sanitize_address]] bool FrameMark::has_returned() const {
+  return is_this_threads() && !all_hold(above);
 }
 
 [[gnu::flatten]] void mark_frame(const Call& call, std::uintptr_t address, FrameMark& mark) {

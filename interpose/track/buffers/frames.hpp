@@ -13,7 +13,7 @@ struct FrameMark {
   std::int64_t thread = 0;  // 0: not on the stack of the thread that posted it
   // The outermost return address. It tells apart the stacks of a thread's coroutines.
   const void* stack = nullptr;
-  std::array<StackWord, 4> above{};
+  std::array<StackWord, 4> above{};  // where there are fewer, the last is repeated
 
   bool is_this_threads() const {
     return thread != 0 && this_thread_state && this_thread_state->id == thread;

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "interpose/runtime/errno_and_cancel_guard.hpp"
@@ -40,7 +39,7 @@ bool may_set_watchpoints() {
 
 void Watchpoints::consider(ThreadState& thread, Use& use) {
   const std::uint64_t turn = use.operation->site->watch_turns;
-  const bool is_due = turn < 4 || std::has_single_bit(turn);
+  const bool is_due = turn == 3 || (turn & (turn - 1)) == 0;
   if (is_due && !watchpoints_refused && runtime::options().watchpoints) {
     if (!thread.watchpoints) thread.watchpoints = new Watchpoints;
     Watchpoints& own = *thread.watchpoints;
