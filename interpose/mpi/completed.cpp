@@ -119,7 +119,7 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
       if (likely(handles[index] == null)) {
         if (likely(creator.retiring_thread == &thread)) {
           track::count_completion(creator, shares.of(request), cache.polls_of(request));
-          track::retire_from_own_pool(thread, request, creator, creator.counted);
+          track::retire_from_own_pool(thread, request, creator, 1);
           rows.clear(index, null);
           continue;
         }

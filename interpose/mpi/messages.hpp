@@ -20,15 +20,18 @@ inline bool knows_handles(const track::ArgumentCache& cached, const Part& part,
          likely(cached.datatype_handle == handle_bits(part.type));
 }
 
+// A new count, tag or buffer that the checks might object to takes the slow path once.
+inline bool has_checked_class(const track::ArgumentCache& cached, const Part& part) {
+  return (likely(part.count == cached.count) || (part.count >= 0 && cached.count > 0)) &&
+         (likely(part.tag == cached.tag) || tag_class(part.tag) == 0) &&
+         (likely(part.buffer) || !cached.buffer);
+}
+
 inline bool repeats_checked_call(const Routine& routine, const track::SiteStats& stats,
                                  const Message& arguments) {
-  const track::ArgumentCache& cached = stats.cached[0];
   const Part& part = arguments.first(routine);
-  // A new count, tag or buffer that the checks might object to takes the slow path once.
-  return knows_handles(cached, part, arguments.communicator) &&
-         likely(part.count == cached.count || (part.count >= 0 && cached.count > 0)) &&
-         likely(part.tag == cached.tag || tag_class(part.tag) == 0) &&
-         likely(part.buffer == cached.buffer || part.buffer);
+  return knows_handles(stats.cached[0], part, arguments.communicator) &&
+         has_checked_class(stats.cached[0], part);
 }
 
 // Records one direction's arguments, whose handles are known. Returns whether they repeat the last.
@@ -53,12 +56,20 @@ inline bool describe(Scope& scope, std::size_t side, const Part& part, MPI_Comm 
   return describe_data(scope.stats, side, part);
 }
 
-// Records the arguments, if it says yes. Here each is compared only once.
+// Records the arguments, if it says yes. Most calls differ from the last in their buffer at most.
 inline bool takes_fast_path(const Routine& routine, const track::CallContext& context,
                             const Message& arguments) {
-  if (!repeats_checked_call(routine, *context.stats, arguments)) return false;
-  if (describe_data(*context.stats, 0, arguments.first(routine))) {
+  track::ArgumentCache& cached = context.stats->cached[0];
+  const Part& part = arguments.first(routine);
+  if (!knows_handles(cached, part, arguments.communicator)) return false;
+  if (unlikely(part.count != cached.count) || unlikely(part.tag != cached.tag)) {
+    if (!has_checked_class(cached, part)) return false;
+    describe_data(*context.stats, 0, part);
+  } else if (likely(part.buffer == cached.buffer)) {
     context.stats->counting.get()->repeats += 1;
+  } else {
+    if (unlikely(!part.buffer)) return false;
+    cached.buffer = part.buffer;
   }
   return true;
 }

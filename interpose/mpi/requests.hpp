@@ -5,13 +5,18 @@
 
 namespace mpireq::mpi {
 
+// On the fast path it is positive: no cache is prepared for any other.
+inline std::size_t usual_count(const Requests& arguments) {
+  return static_cast<unsigned>(arguments.count.value_or(1));
+}
+
 // Takes the requests in, if it says yes.
 inline bool takes_fast_path(const Routine& /*routine*/, const track::CallContext& context,
                             const Requests& arguments) {
-  const auto count = static_cast<unsigned>(arguments.count.value_or(1));
+  const std::size_t count = usual_count(arguments);
   track::RequestArrayCache& cache = context.call->cache(count);
   if (!likely(arguments.handles) || !cache.is_prepared(count)) return false;
-  if (arguments.count.value_or(1) <= 0) __builtin_unreachable();  // no cache is prepared for that
+  if (arguments.count.value_or(1) <= 0) __builtin_unreachable();
   return likely(cache.take_in(arguments.handles, count, MPI_REQUEST_NULL));
 }
 
@@ -20,7 +25,7 @@ inline bool takes_fast_path(const Routine& /*routine*/, const track::CallContext
                                    bool array);
 
 inline track::RequestArrayCache& take_in(Scope& scope, const Requests& arguments) {
-  const std::size_t size = arguments.size();
+  const std::size_t size = scope.usual ? usual_count(arguments) : arguments.size();
   track::RequestArrayCache& cache = scope.call.cache(size);
   if (!scope.usual) {
     if (!cache.is_prepared(size)) cache.prepare(size, MPI_REQUEST_NULL);

@@ -52,8 +52,9 @@ struct IdleCalls {
 
 struct SiteStats : state::SiteStats {
   ThreadState* thread = nullptr;
-  // For the short cuts: the same if the site makes requests with no Details, and if it makes
-  // persistent sends or receives.
+  const Routine* called = nullptr;  // the site's, one load nearer
+  // For the short cuts: the same if the site makes the program's requests with no Details, and if
+  // it makes persistent sends or receives.
   ThreadState *retiring_thread = nullptr, *restarting_thread = nullptr;
   Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
   std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
@@ -94,7 +95,7 @@ struct SiteStats : state::SiteStats {
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }
-  const Routine& routine() const { return *where().called; }
+  const Routine& routine() const { return *called; }
 
   // Counts down to the next sample, and stays due until take_sample(): the call may not return.
   bool is_due() {

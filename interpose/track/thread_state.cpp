@@ -117,6 +117,7 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   auto* stats = arena.allocate<SiteStats>();
   stats->site = &site;
   stats->thread = this;
+  stats->called = site.called;
   if (site.kind == MPIREQ_KIND_PERSISTENT) stats->restarting_thread = this;
   choose_profile(*stats);
   stats->counted = site.internal ? 0 : 1;
@@ -127,7 +128,7 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   stats->detailed = site.called->is(trait::takes_requests)
                         ? checking
                         : posts && (checking || site.kind == MPIREQ_KIND_PARTITIONED);
-  if (!stats->detailed) stats->retiring_thread = this;
+  if (stats->counted && !stats->detailed) stats->retiring_thread = this;
   stats->logged = posts && logging;
   stats->older = newest_stats.load(std::memory_order_relaxed);
   stats_by_site_.emplace(&site, stats);
