@@ -69,6 +69,10 @@ install_newer_mpis() {
 all_compilers="mpicc.mpich;mpicc.openmpi;$environments/mpich-5/bin/mpicc"
 all_compilers+=";$environments/mpich-5/bin/mpicc_abi;$environments/openmpi-5/bin/mpicc"
 
+# Full debug information would make the build a third longer.
+full_test_options=(-DMPIREQ_REQUIRE_ALL=ON "-DMPIREQ_MPI_COMPILERS=$all_compilers"
+  "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O2 -g1 -DNDEBUG")
+
 # build FOLDER [CMAKE OPTION...]. A folder that is already configured keeps its generator.
 build() {
   local generator=(-G Ninja)
