@@ -104,9 +104,18 @@ constexpr std::optional<Check> check_named(std::string_view name) {
   return std::nullopt;
 }
 
-// "leak"_check. A name that the table lacks does not compile.
-consteval Check operator""_check(const char* name, std::size_t length) {
-  return check_named({name, length}).value();
+template <std::size_t size>
+struct CheckLiteral {
+  constexpr CheckLiteral(const char (&name)[size])  // NOLINT(google-explicit-constructor)
+      : check(check_named({name, size - 1}).value()) {}
+  Check check;
+};
+
+// "leak"_check. A name that the table lacks does not compile. It is not consteval, as clang 14
+// leaves such a call in a generic lambda to the linker.
+template <CheckLiteral literal>
+constexpr Check operator""_check() {
+  return literal.check;
 }
 
 constexpr std::string_view name(Severity severity) {
