@@ -309,7 +309,7 @@ void log_abandoned(const track::Call& call) {
   const std::uint64_t tick = runtime::ticks();
   LogWriter log;
   if (call.routine().is(trait::polls)) put_enter(log, call.site_stats(), tick);
-  log.from_thread(*call.site_stats().thread);
+  log.from_thread(*call.thread);
   log.put<LogEntry::refused>();
   log.put<LogEntry::leave>(log.ticks_until(tick));
 }

@@ -104,7 +104,7 @@ void forget_shared(RequestArrayCache& cache, std::size_t index) {
 [[gnu::always_inline]] inline bool finish_each(const Call& call, RequestArrayCache& cache,
                                                const MPI_Request* handles, Positions positions,
                                                Shares shares) {
-  track::ThreadState& thread = *call.site_stats().thread;
+  track::ThreadState& thread = *call.thread;
   const auto rows = cache.rows<MPI_Request>();
   const MPI_Request null = MPI_REQUEST_NULL;
   std::size_t not_active = 0;

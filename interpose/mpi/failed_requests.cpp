@@ -66,7 +66,7 @@ std::vector<FailedRequest> failed_requests(const track::Call& call, int error_cl
     return {};
   const bool in_statuses = error_class == MPI_ERR_IN_STATUS && !outputs.index;
   if (in_statuses && outputs.statuses != MPI_STATUSES_IGNORE) return by_statuses(call);
-  if (call_with_only_failures == call.site_stats().thread->calls) {
+  if (call_with_only_failures == call.thread->calls) {
     if (auto ended = by_null_handles(call, error_class); !ended.empty()) return ended;
   }
   if (call.awaited_count == 1 && error_class != MPI_ERR_IN_STATUS) return {};
@@ -88,7 +88,7 @@ void before_failed_requests_end(track::Call& call) {
   call.timing = {};
   sweep_nulled(call, call.cache(call.awaited_count),
                static_cast<const MPI_Request*>(call.outputs.handles));
-  call_with_only_failures = call.site_stats().thread->calls;
+  call_with_only_failures = call.thread->calls;
 }
 
 }  // namespace mpireq::mpi

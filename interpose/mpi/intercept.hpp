@@ -61,7 +61,8 @@ struct GeneralCall : track::SlowCall {};
 
 inline track::CallContext enter(const Routine& routine, GeneralCall call) {
   if (unlikely(!call.stats)) return enter(routine, call.caller);
-  return {call.stats, call.stats->thread->first_call, call.caller.frame};
+  track::ThreadState* thread = track::this_thread_state;
+  return {call.stats, thread, thread->first_call, call.caller.frame};
 }
 
 inline track::CallContext enter(const Routine& routine, track::SlowCall call) {

@@ -84,7 +84,7 @@ struct BufferRecorder : AtLevel<Level::check> {
   }
   // Null unless the call is the thread's outermost, and it has any.
   static track::Watchpoints* watchpoints_around(const track::Call& call) {
-    const track::ThreadState& thread = *call.site_stats().thread;
+    const track::ThreadState& thread = *call.thread;
     const bool has_any = thread.watchpoints && !thread.watchpoints->is_idle();
     return unlikely(has_any) && &call == thread.first_call ? thread.watchpoints : nullptr;
   }

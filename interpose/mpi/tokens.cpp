@@ -108,7 +108,7 @@ Token* find_token(std::uint64_t handle) {
 void give_token(const track::Call& call, track::Details& details, MPI_Request& variable) {
   if (!uses_tokens || variable == MPI_REQUEST_NULL) return;
   // A call from within MPI may be that of a component, which looks into its requests.
-  for (auto* outer = call.site_stats().thread->first_call; outer != &call; outer = outer->next()) {
+  for (auto* outer = call.thread->first_call; outer != &call; outer = outer->next()) {
     if (outer->under_way()) return;
   }
   if (binding_reaches_into(call.routine()) || !(details.token = take_token())) return;

@@ -13,7 +13,7 @@ Translation::Translation(track::Call& call, const Requests& arguments)
     slots_ = slot_storage_.make(size);
     MPI_Request* copies = handle_storage_.make(size);
     const std::uint64_t serial =
-        size > 1 ? runtime::hash(&call, ++arrays_seen, call.site_stats().thread->id.get()) | 1 : 0;
+        size > 1 ? runtime::hash(&call, ++arrays_seen, call.thread->id.get()) | 1 : 0;
     for (std::size_t index = 0; index < size; ++index) {
       slots_[index] = look_up(index, serial);
       copies[index] = slots_[index].passed;

@@ -12,6 +12,7 @@ namespace mpireq::track {
 // Where a call is counted, and where it shows while it lasts.
 struct CallContext {
   SiteStats* stats = nullptr;
+  ThreadState* thread = nullptr;  // that of the stats, which is known long before them
   Call* call = nullptr;
   std::uintptr_t frame = 0;  // the wrapper's
 };
@@ -35,13 +36,13 @@ struct SlowCall {
 inline FastCallContext fast_context(const Routine& routine, Caller caller) {
   ThreadState* thread = this_thread_state;
   if (unlikely(!thread) || unlikely(thread->first_call->busy.own() != 0)) return {};
-  return {thread->stacks.recent(routine, caller), thread->first_call, caller.frame};
+  return {thread->stacks.recent(routine, caller), thread, thread->first_call, caller.frame};
 }
 
 inline CallContext any_context(const Routine& routine, SlowCall call) {
   ThreadState& thread = current_thread_state();
   SiteStats& stats = call.stats ? *call.stats : thread.find_stats(routine, call.caller);
-  return {&stats, &thread.free_call(call.caller, stats), call.caller.frame};
+  return {&stats, &thread, &thread.free_call(call.caller, stats), call.caller.frame};
 }
 inline CallContext any_context(const Routine& routine, Caller caller) {
   return any_context(routine, {caller, current_thread_state().stacks.recent(routine, caller)});
@@ -58,9 +59,9 @@ class Scope {
   template <std::derived_from<CallContext> From>
   Scope(const Routine& called, From context)
       : routine(called),
-        thread(*context.stats->thread),
+        thread(*context.thread),
         stats(*context.stats),
-        profile(*context.stats->counting),
+        profile(context.stats->counting()),
         call(*context.call),
         usual(std::same_as<From, FastCallContext>),
         frame_(context.frame) {}

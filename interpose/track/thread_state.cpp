@@ -23,6 +23,12 @@ void detach_thread(void* pointer) {
   thread->id.atomic().store(0, std::memory_order_release);
 }
 
+Call* new_call(ThreadState& thread) {
+  auto* call = arena.allocate<Call>();
+  call->thread = &thread;
+  return Arena::publish(call);
+}
+
 ThreadState& claim_thread_state() {
   for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
     std::int64_t vacant = 0;
@@ -33,7 +39,7 @@ ThreadState& claim_thread_state() {
   auto* thread = arena.allocate<ThreadState>();
   thread->id = gettid();
   thread->polls.last = log_start_tick;
-  thread->outermost = thread->first_call = Arena::publish(arena.allocate<Call>());
+  thread->outermost = thread->first_call = new_call(*thread);
   Arena::publish(thread);
   while (!newest_thread.compare_exchange_weak(thread->next, thread, std::memory_order_acq_rel)) {
   }
@@ -119,7 +125,7 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   stats->thread = this;
   stats->called = site.called;
   if (site.kind == MPIREQ_KIND_PERSISTENT) stats->restarting_thread = this;
-  choose_profile(*stats);
+  stats->discarded = &discarded_;
   stats->counted = site.internal ? 0 : 1;
   stats->persistent = site.called->persistent();
   stats->sends = site.called->is(trait::sends);
@@ -136,10 +142,6 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   return *stats;
 }
 
-void ThreadState::choose_profile(SiteStats& stats) {
-  stats.counting = profile_paused ? &discarded_ : &stats.profile;
-}
-
 // A call that was left without a return stays busy until a new one shows that: by the very same
 // frame or, after a jump, by one that is no deeper.
 Call& ThreadState::nested_call(Caller caller, SiteStats& stats) {
@@ -150,7 +152,7 @@ Call& ThreadState::nested_call(Caller caller, SiteStats& stats) {
   Call* call = first_call;
   for (; !is_over(*call); call = call->next()) {
     if (call->under_way() && call->site_stats().counted) stats.where().nested = 1;
-    if (!call->next()) call->inner = Arena::publish(arena.allocate<Call>());
+    if (!call->next()) call->inner = new_call(*this);
   }
   for (Call* inner = call->next(); inner && !inner->under_way(); inner = inner->next()) {
     inner->busy = 0;
@@ -191,11 +193,8 @@ void notice_unloading() {
 void pause_profile(bool paused) {
   const bool resumes = profile_paused && !paused;
   pause_profile_clock(paused);
-  for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
-    if (resumes) thread->work_began = runtime::ticks() - thread->mpi_ticks;
-    for (SiteStats* stats = thread->newest_stats; stats; stats = stats->older)
-      thread->choose_profile(*stats);
-  }
+  for (ThreadState* thread = all_threads(); resumes && thread; thread = thread->next)
+    thread->work_began = runtime::ticks() - thread->mpi_ticks;
 }
 
 void reset_profile() {

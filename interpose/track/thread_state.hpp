@@ -22,6 +22,7 @@ struct CompletionOutputs {
 };
 
 struct Call : state::Call {
+  ThreadState* thread = nullptr;
   // Two, so that a wait on one request does not push out a long array that is being polled.
   RequestArrayCache few, many;
   // Of a completing call, in ticks; both 0 if it was not timed.
@@ -117,8 +118,6 @@ struct ThreadState : state::Thread {
     }
     return stats_of(creator.where());
   }
-  // Points the stats at the profile that they count in for now.
-  void choose_profile(SiteStats& stats);
 
   Call& free_call(Caller caller, SiteStats& stats) {
     return first_call->busy.own() == 0 ? *first_call : nested_call(caller, stats);

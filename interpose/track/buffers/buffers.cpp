@@ -74,7 +74,7 @@ void activate(const Call& call, Use& use) {
   use.has_interest = sees_accesses();
   if (use.has_interest) add_interest(use.bytes, use.access == Access::writes);
   // Even then: a compiler leaves out local variables that it takes no other thread to know.
-  Watchpoints::consider(*call.site_stats().thread, use);
+  Watchpoints::consider(*call.thread, use);
 }
 
 // It needs `buffer_mutex` held. A buffer whose frame has returned is a finding of its own.
