@@ -1,6 +1,10 @@
-"""No state of a disk ends a job or loses its findings. Most of these mount one, and need root."""
+"""No state of a disk ends a job or loses its findings. Most of these mount one, and need root.
+
+TEST_DISKS is the number of sizes of disk that are tried at each level.
+"""
 
 import os
+import random
 import re
 import shlex
 import time
@@ -8,7 +12,7 @@ from pathlib import Path
 
 from support import job
 from support.job import LIVE_STATES, RUN, TESTS, VIEW, launcher, own_lines
-from support.preloaded import PreloadedTest
+from support.preloaded import LEVELS, PreloadedTest
 
 HERE = Path(__file__).parent
 LEAK = TESTS / "cases/bug_handle_overwritten.c"
@@ -83,6 +87,21 @@ class Folders(PreloadedTest):
                                   "--error-exitcode", "9", "sh", "-c", script, "sh", *launcher(1),
                                   self.compile(source), status=9)
         self.assertIn("created by MPI_Isend in main at late.c:3", done.stderr)
+
+    def test_disks_of_any_size(self):
+        """They fill up at the first state, in the log, at a later copy or at the report."""
+        sizes = random.Random(1)
+        program = self.built(HERE / "sizes.c")
+        for level, variables in [*LEVELS.items()] * int(os.environ.get("TEST_DISKS", "1")):
+            pages = int(2 ** sizes.uniform(0, 11))
+            with self.subTest(level=level, pages=pages):
+                done = self.in_own_mounts(
+                    f"mkdir -p out; mount -t tmpfs -o size={4 * pages}k none out", "env",
+                    *(f"{name}={value}" for name, value in variables.items()), RUN, "-o", "out",
+                    "--error-exitcode", "9", *launcher(2), program, "events", 30_000, status=9)
+                self.assertEqual(done.stdout, "30000\n")
+                self.assertEqual(set(re.findall(r"(?:error|warning): .*\[(.*)\]", done.stderr)),
+                                 {"leak"})
 
     def test_shared_memory_is_left_to_mpi(self):
         done = self.in_own_mounts("mount -t tmpfs -o size=64m none /dev/shm; "

@@ -6,6 +6,7 @@ from pathlib import Path
 from support.job import LIBRARY, JobTest, launcher, marked_lines
 
 KEPT = tempfile.TemporaryDirectory(prefix="mpireq-test-")
+LEVELS = {"default": {}, "trace": {"MPIREQ_TRACE": 1}, "check": {"MPIREQ_CHECK": 1}}
 
 
 def places(source, mark):

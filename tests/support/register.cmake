@@ -43,7 +43,7 @@ function(mpireq_python_test name script)
       endif()
     endforeach()
   endif()
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200
                                           SKIP_RETURN_CODE 77 LABELS "${test_MPI}")
 endfunction()
 

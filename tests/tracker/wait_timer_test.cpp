@@ -61,6 +61,14 @@ Pattern bursts(std::uint64_t period, std::uint64_t length, std::uint64_t ns) {
   };
 }
 
+// As in a virtual machine: a thousand times a second, 10 to 40 us are lost.
+Pattern interrupted(const Pattern& pattern) {
+  return [=](std::uint64_t call, Random& random) {
+    const std::uint64_t ns = pattern(call, random);
+    return ns + (random() % ms < ns ? 10 * us + random() % (30 * us) : 0);
+  };
+}
+
 void expect_close(const Pattern& work, const Pattern& wait) {
   for (unsigned seed = 0; const std::uint64_t tick_ns : {1 * ms, 4 * ms, 10 * ms}) {
     const Outcome outcome = simulate(++seed, tick_ns, work, wait);
@@ -75,6 +83,12 @@ TEST(WaitTimer, MostQuickCallsAreNotTimed) {
   EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.003);
 }
 
+TEST(WaitTimer, Interruptions) {
+  const Pattern work = interrupted(bursts(1, 1, 250));
+  expect_close(work, interrupted(quick));
+  expect_close(work, interrupted(rare(5000, 40 * us)));
+}
+
 TEST(WaitTimer, CallsThatAreFarApartAreAllTimed) {
   const Outcome outcome = simulate(1, 4 * ms, bursts(1, 1, 10 * us), rare(1000, 50 * us));
   EXPECT_EQ(outcome.estimated, outcome.exact);
@@ -83,6 +97,7 @@ TEST(WaitTimer, CallsThatAreFarApartAreAllTimed) {
 TEST(WaitTimer, RareWaits) {
   for (const auto& [one_in, ns] : {std::pair{100U, 2 * us},
                                    {1000, 12 * us},
+                                   {5000, 40 * us},
                                    {10'000, 100 * us},
                                    {100'000, 2 * ms},
                                    {300'000, 10 * ms},
@@ -115,6 +130,7 @@ TEST(WaitTimer, LongWorkIsNotTakenForAWait) {
   for (const std::uint64_t ns : {50 * us, 3 * ms, 50 * ms}) {
     SCOPED_TRACE(ns);
     expect_close(rare(50'000, ns), quick);
+    expect_close(rare(1000, ns), quick);
     expect_close(rare(50'000, ns), rare(200'000, 10 * ms));
   }
 }
