@@ -30,6 +30,12 @@ constexpr unw_regnum_t frame_register = UNW_AARCH64_X29;
 constexpr int most_frames_skipped = 32;
 constexpr std::uintptr_t farthest_word = std::uintptr_t{8} << 32;  // that a KnownStack can hold
 
+// `address` may be any number, such as the -16 that a program keeps in the frame pointer's
+// register.
+bool is_within(std::uintptr_t address, std::size_t size, std::uintptr_t begin, std::uintptr_t end) {
+  return address >= begin && address < end && end - address >= size;
+}
+
 // libunwind tests an address by writing from it to a pipe. Once a program has closed all its
 // descriptors, that would read, write and close the program's own files. So while this lives, the
 // thread's words are read here: those of its own stack directly, and others through the kernel.
@@ -53,13 +59,13 @@ class WordReader {
                                                  unw_word_t* value, int write, void* cursor) {
     if (!current || write) return library_access(space, address, value, write, cursor);
     const auto& [copied_from, bytes] = current->copy_;
-    if (address >= copied_from && address - copied_from + sizeof *value <= bytes.size()) {
+    if (is_within(address, sizeof *value, copied_from, copied_from + bytes.size())) {
       std::memcpy(value, &bytes[address - copied_from], sizeof *value);
       return 0;
     }
     const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
     const std::uintptr_t top = this_thread_state ? this_thread_state->stacks.top_above(frame) : 0;
-    if (address >= frame && address < top && top - address >= sizeof *value) {
+    if (is_within(address, sizeof *value, frame, top)) {
       *value = runtime::read_unchecked(reinterpret_cast<const unw_word_t*>(address));
       return 0;
     }
@@ -120,8 +126,8 @@ StackWord word_at(std::uintptr_t place) {
 // A frame with a frame pointer may vary in size (alloca), and then an old return address can lie
 // untouched where the current one used to be. Its frame pointer tells the two apart.
 bool keeps_frame_pointer(const Position& frame, const Position& outer) {
-  return frame.frame_pointer >= frame.stack_pointer &&
-         frame.frame_pointer + 2 * sizeof(void*) <= outer.stack_pointer &&
+  return is_within(frame.frame_pointer, 2 * sizeof(void*), frame.stack_pointer,
+                   outer.stack_pointer) &&
          frame.frame_pointer % sizeof(void*) == 0 &&
          word_at(frame.frame_pointer + sizeof(void*)).value == word_at(outer.address_place).value;
 }

@@ -123,5 +123,32 @@ TEST(RememberedStack, NamesTheSameSiteForTheSameCallersOnly) {
   EXPECT_GE(recognised, 3'000);
 }
 
+// Code without frame pointers keeps any number in that register.
+extern "C" std::size_t call_with_frame_register(std::size_t (*callee)(), std::intptr_t value);
+asm(".pushsection .text; call_with_frame_register: .cfi_startproc;"
+#if defined(__x86_64__)
+    "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16;"
+    "mov %rsi, %rbp; call *%rdi; pop %rbp;"
+#else
+    "stp x29, x30, [sp, -16]!; .cfi_def_cfa_offset 16; .cfi_offset x29, -16; .cfi_offset x30, -8;"
+    "mov x29, x1; blr x0; ldp x29, x30, [sp], 16;"
+#endif
+    "ret; .cfi_endproc; .popsection");
+
+[[gnu::noinline]] std::size_t words_of_stack() {
+  static constexpr Routine routine{"MPI_Barrier", 0, state::trait::blocks};
+  ModuleCache modules;
+  return unwind(routine, MPIREQ_CALLER, 4, modules).words.size();
+}
+
+TEST(RememberedStack, TakesNoNumberForAFramePointer) {
+  make_state();
+  const std::size_t usual = call_with_frame_register(words_of_stack, 0);
+  EXPECT_GT(usual, 0);
+  for (std::intptr_t value = -32; value <= 32; value += 4) {
+    EXPECT_EQ(call_with_frame_register(words_of_stack, value), usual) << value;
+  }
+}
+
 }  // namespace
 }  // namespace mpireq::track
