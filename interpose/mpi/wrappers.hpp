@@ -27,7 +27,7 @@ inline int keeping_frame(int result) {
 
 inline bool repeats_checked_call(const Routine& /*routine*/, const track::SiteStats& stats,
                                  const Requests& arguments) {
-  return stats.counting().calls != 0 && arguments.handles && arguments.count.value_or(0) >= 0;
+  return stats.profile.calls != 0 && arguments.handles && arguments.count.value_or(0) >= 0;
 }
 
 // The subscribers of one routine. Those that check a call come first.

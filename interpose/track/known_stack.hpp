@@ -49,7 +49,10 @@ class alignas(16) KnownStack {
   const Routine& routine() const { return *routine_; }
   Caller caller() const { return caller_; }
   std::uintptr_t highest_place() const { return highest_place_; }
-  SiteStats& stats() const { return *stats_; }
+  SiteStats& stats() const {
+    if (!stats_) __builtin_unreachable();  // spares the wrappers a test
+    return *stats_;
+  }
 
   // The stack that last took this one's place among the recent ones.
   mutable const KnownStack* successor = nullptr;

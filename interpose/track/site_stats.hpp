@@ -95,7 +95,6 @@ struct SiteStats : state::SiteStats {
   }
 
   // A branch, so that the addresses of the counters need no load.
-  const state::Profile& counting() const { return unlikely(profile_paused) ? *discarded : profile; }
   state::Profile& counting() { return unlikely(profile_paused) ? *discarded : profile; }
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }

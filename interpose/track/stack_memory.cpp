@@ -26,7 +26,7 @@ void StackMemory::attach() {
 }
 
 void StackMemory::forget_recent() {
-  for (Recent& recent : recent_) recent.stack = &KnownStack::none;
+  for (auto& stack : recent_) stack = &KnownStack::none;
 }
 
 // Only the program's own calls, and only on the thread's own stack: a fiber's may be unmapped, and
@@ -37,8 +37,8 @@ void StackMemory::note_recent(const KnownStack& stack) {
   if (stack.stats().counted && !stack.stats().from_python && caller.frame >= bottom_ &&
       stack.highest_place() < top_ && !runtime::under_valgrind) {
     auto& recent = recent_[place(stack.routine(), caller)];
-    if (const KnownStack* last = recent.stack; last != &KnownStack::none) last->successor = &stack;
-    recent.set(stack);
+    if (const KnownStack* last = recent; last != &KnownStack::none) last->successor = &stack;
+    recent = &stack;
   }
 }
 
@@ -59,15 +59,15 @@ SiteStats* StackMemory::search(const Routine& routine, Caller caller) {
   }
   // A helper's callers tend to come in the same order each time round.
   auto& recent = recent_[place(routine, caller)];
-  if (const KnownStack* next = recent.stack.get()->successor; next && next->entered_by(caller) &&
-                                                              next->highest_place() < top_ &&
-                                                              next->is_current(caller)) {
+  if (const KnownStack* next = recent.get()->successor; next && next->entered_by(caller) &&
+                                                        next->highest_place() < top_ &&
+                                                        next->is_current(caller)) {
     __builtin_prefetch(next->successor);
     if (const KnownStack* later = next->successor; later && stacks_.size() > stacks_in_cache) {
       __builtin_prefetch(later->successor);
       later->stats().prefetch();
     }
-    recent.set(*next);
+    recent = next;
     return &next->stats();
   }
   std::uint64_t key = runtime::hash(caller.return_address, caller.frame, &routine);

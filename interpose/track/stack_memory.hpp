@@ -26,11 +26,9 @@ class StackMemory {
 
   // Of the stack that came this way last, if it is the current one.
   SiteStats* recent(const Routine& routine, Caller caller) const {
-    const Recent& recent = recent_[place(routine, caller)];
-    const KnownStack* stack = recent.stack;
+    const KnownStack* stack = recent_[place(routine, caller)];
     if (!stack->entered_by(caller) || !stack->is_current(caller)) return nullptr;
-    if (!recent.stats) __builtin_unreachable();  // spares the wrappers a test
-    return recent.stats;
+    return &stack->stats();
   }
   // From any thread, when a library has been unloaded. The owner's next search forgets the rest.
   void forget_recent();
@@ -58,16 +56,7 @@ class StackMemory {
   void note_recent(const KnownStack& stack);
   void forget();
 
-  struct Recent {
-    Relaxed<const KnownStack*> stack;
-    SiteStats* stats;  // the stack's, one load nearer
-
-    void set(const KnownStack& known) {
-      stats = &known.stats();
-      stack = &known;
-    }
-  };
-  std::array<Recent, most_routines> recent_;
+  std::array<Relaxed<const KnownStack*>, most_routines> recent_;
   std::unordered_map<std::uint64_t, const KnownStack*> stacks_;
   std::pmr::monotonic_buffer_resource blocks_;
   std::uint64_t vacancy_ = 0;  // the key at which the last search ended

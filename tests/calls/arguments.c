@@ -81,6 +81,15 @@ SCENARIO(after_many_correct_calls) {
   }
 }
 
+SCENARIO(while_the_profile_is_paused) {
+  MPI_Request none = MPI_REQUEST_NULL;
+  return_errors();
+  MPI_Pcontrol(0);
+  MPI_Barrier(WORLD);
+  /* BAD: flag */
+  MPI_Test(&none, NULL, IGNORE);
+}
+
 SCENARIO(collectives) {
   const int counts[2] = {2, 2}, close[2] = {0, 1}, apart[2] = {0, 2}, minus[2] = {-1, -1};
   return_errors();

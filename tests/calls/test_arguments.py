@@ -20,6 +20,9 @@ class Arguments(MarkedTest):
         found = self.arguments("after_many_correct_calls")
         self.assertEqual({each["count"] for each in found.values()}, {1})
 
+    def test_while_the_profile_is_paused(self):
+        self.arguments("while_the_profile_is_paused")
+
     def test_collectives(self):
         self.arguments("collectives", ranks=2)
 

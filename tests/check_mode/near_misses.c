@@ -161,6 +161,33 @@ static void coroutines(void) {
   swapcontext(&caller, &coroutine);
 }
 
+static MPI_Win flushed_window;
+
+static void put_and_flush(void) {
+  const int local = 1;
+  MPI_Rput(&local, 1, MPI_INT, peer, 0, 1, MPI_INT, flushed_window, &r[0]);
+  MPI_Win_flush(peer, flushed_window);
+}
+
+/* The request outlives the stack that its buffer was on. */
+static void coroutine_that_is_gone(void) {
+  const size_t size = 1 << 20;
+  int* cell;
+  void* stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  MPI_Win_allocate(sizeof *cell, sizeof *cell, MPI_INFO_NULL, WORLD, &cell, &flushed_window);
+  MPI_Win_lock_all(0, flushed_window);
+  getcontext(&coroutine);
+  coroutine.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+  coroutine.uc_link = &caller;
+  makecontext(&coroutine, put_and_flush, 0);
+  swapcontext(&caller, &coroutine);
+  mprotect(stack, size, PROT_NONE);
+  MPI_Wait(&r[0], IGNORE);
+  munmap(stack, size);
+  MPI_Win_unlock_all(flushed_window);
+  MPI_Win_free(&flushed_window);
+}
+
 static void completed_after_it_was_freed(void) {
   MPI_Grequest_start(query_nothing, free_nothing, cancel_nothing, NULL, &r[0]);
   r[1] = r[0];
@@ -216,6 +243,7 @@ int main(int argc, char** argv) {
   windows();
   unreadable();
   coroutines();
+  coroutine_that_is_gone();
   completed_after_it_was_freed();
   threads();
   partitions();

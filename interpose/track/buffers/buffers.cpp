@@ -248,9 +248,10 @@ void check_frames(const Call& call) {
 
 void Buffers::check_frames(const Call& call) {
   each_use([&](Use& use) {
-    if (!use.frame.has_returned()) return;
+    if (!use.frame.is_this_threads()) return;
+    // Unless it is active, its stack may be that of a coroutine, and gone.
     const std::lock_guard lock(buffer_mutex);
-    if (is_active(use)) drop_returned(call, use);
+    if (is_active(use) && use.frame.has_returned()) drop_returned(call, use);
   });
 }
 
