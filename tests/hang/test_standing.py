@@ -84,12 +84,13 @@ class Standing(HangTest):
         self.launch("hybrid", case, ranks, MPIREQ_STALL=1)
         report = self.look_until(has_stalled, "the stacks")
         self.assertEqual(findings(report, "deadlock"), [])
-        self.assertIn(reason, standing(report)["unproven"])
+        self.assertRegex(standing(report)["unproven"], reason)
         self.release()
 
     @once
     def test_polling_for_a_slow_rank(self):
-        self.only_slow("polls_for_a_slow_rank_too", "rank 0 polls", ranks=3)
+        """The reason depends on which of its two requests rank 0 tested last."""
+        self.only_slow("polls_for_a_slow_rank_too", "rank 0 polls|rank 2 is outside MPI", ranks=3)
 
     @once
     def test_computing_between_polls(self):

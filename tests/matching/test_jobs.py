@@ -95,6 +95,7 @@ class Jobs(PreloadedTest):
         self.assertLessEqual(sum(path.stat().st_size for path in self.output.glob("*.events")),
                              102_400)
 
+    @unittest.skipIf(MPI.endswith("mvapich"), "its launcher leaves the sender running")
     def test_a_wildcard_that_is_truncated_names_its_sender(self):
         self.found("truncated_wildcard", status=None)
         (finding,) = [each for each in self.shown["findings"] if each["ranks"] == [1]]

@@ -3,7 +3,7 @@
 import re
 
 from slowness.traces import skew_clock
-from support.job import TESTS, VIEW, main, marked_lines, once
+from support.job import MPI, TESTS, VIEW, main, marked_lines, once
 from support.preloaded import PreloadedTest
 
 PLANTED = TESTS / "slowness/planted.c"
@@ -57,6 +57,8 @@ class Causes(PreloadedTest):
                           2 * DELAYS)
 
     def test_late_receiver(self):
+        if MPI.endswith("intel"):
+            self.skipTest("it buffers the message, so the sender does not wait")
         self.assert_cause(self.run_job("late_receiver"), "late_receiver", "late-receiver", [0],
                           [1], DELAYS)
 

@@ -71,6 +71,8 @@ class Regions(PreloadedTest):
         self.assertEqual(self.execute([*job.launcher(2), self.program(), "phases"]).stderr, "")
 
     def test_fortran(self):
+        if not job.FC:
+            self.skipTest("this MPI has no Fortran wrapper")
         module = self.built(job.BUILD / "include/mpireq/mpireq.f90", "-c", f"-J{KEPT.name}",
                             name="mpireq.o")
         self.preloaded(self.built(HERE / "regions.f90", f"-I{KEPT.name}", module, name="fortran"))
