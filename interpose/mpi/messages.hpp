@@ -66,7 +66,7 @@ inline bool takes_fast_path(const Routine& routine, const track::CallContext& co
     if (!has_checked_class(cached, part)) return false;
     describe_data(*context.stats, 0, part);
   } else if (likely(part.buffer == cached.buffer)) {
-    context.stats->counting().repeats += 1;
+    context.stats->counting.get()->repeats += 1;
   } else {
     if (unlikely(!part.buffer)) return false;
     cached.buffer = part.buffer;

@@ -11,7 +11,7 @@ namespace flag = state::flag;
 inline void count_start(const track::RequestArrayCache& cache, track::Request& request,
                         track::SiteStats& stats) {
   stats.started += 1;
-  track::count_bytes(stats.counting(), request.envelope.bytes, request.size_class);
+  track::count_bytes(*stats.counting, request.envelope.bytes, request.size_class);
   cache.restart_polls(request);
   request.status = state::Status::active;
 }

@@ -84,7 +84,7 @@ void sample_lifetime(ThreadState& thread, Request& request, const Call& call) {
   const std::uint64_t start_tick =
       ended - (static_cast<std::int64_t>((ended << 16) - (start - tag)) >> 16);
   const bool waited = call.routine().is(state::trait::blocks);
-  state::Profile& profile = thread.stats_of(request).counting();
+  state::Profile& profile = *thread.stats_of(request).counting;
   const std::uint64_t overlap = runtime::span(start_tick, began);
   profile.samples += 1;
   profile.lifetime_ticks += runtime::span(start_tick, ended);

@@ -78,7 +78,7 @@ void retire(ThreadState& thread, Request& request);
 inline void count_completion(SiteStats& stats, std::uint64_t wait_ticks, std::uint32_t polls) {
   stats.completed += 1;
   if ((wait_ticks | polls) == 0) return;
-  state::Profile& profile = stats.counting();
+  state::Profile& profile = *stats.counting;
   profile.wait_ticks += wait_ticks;
   profile.polls += polls;
 }

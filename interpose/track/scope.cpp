@@ -21,7 +21,7 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
                                                             std::uint64_t began,
                                                             std::uint64_t ended) {
   ThreadState& thread = *stats.thread;
-  state::Profile& profile = stats.counting();
+  state::Profile& profile = *stats.counting;
   const std::uint64_t own = runtime::span(began, ended);
   const WaitTimer::Times times =
       !samples_waits ? WaitTimer::Times{own, own}

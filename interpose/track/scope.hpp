@@ -61,7 +61,7 @@ class Scope {
       : routine(called),
         thread(*context.thread),
         stats(*context.stats),
-        profile(context.stats->counting()),
+        profile(*context.stats->counting),
         call(*context.call),
         usual(std::same_as<From, FastCallContext>),
         frame_(context.frame) {}

@@ -8,7 +8,6 @@
 #include "interpose/runtime/clock.hpp"
 #include "interpose/runtime/hash.hpp"
 #include "interpose/track/handle_table.hpp"
-#include "interpose/track/rank.hpp"
 #include "interpose/track/sites.hpp"
 #include "interpose/track/wait_timer.hpp"
 
@@ -57,9 +56,9 @@ struct SiteStats : state::SiteStats {
   // For the short cuts: the same if the site makes the program's requests with no Details, and if
   // it makes persistent sends or receives.
   ThreadState *retiring_thread = nullptr, *restarting_thread = nullptr;
-  state::Profile* discarded = nullptr;  // its thread's, which nobody reads
-  std::int64_t counted = 0;             // 1, or 0 for a call that MPI made itself
-  SharedHandleList* list = nullptr;  // of the shared value that the site was last given, and kept
+  Relaxed<state::Profile*> counting;  // its profile or, while that is paused, one that nobody reads
+  std::int64_t counted = 0;           // 1, or 0 for a call that MPI made itself
+  SharedHandleList* list = nullptr;   // of the shared value that the site was last given, and kept
   HandleTable::PageHint page_hint;
   bool persistent = false;
   bool sends = false;
@@ -93,9 +92,6 @@ struct SiteStats : state::SiteStats {
     for (const std::size_t at : {0, 64, 128})
       __builtin_prefetch(bytes + sizeof(state::SiteStats) + at);
   }
-
-  // A branch, so that the addresses of the counters need no load.
-  state::Profile& counting() { return unlikely(profile_paused) ? *discarded : profile; }
 
   std::uint64_t live() const { return runtime::span(room, peak_live); }
   const Site& where() const { return *static_cast<const Site*>(site); }

@@ -125,7 +125,7 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   stats->thread = this;
   stats->called = site.called;
   if (site.kind == MPIREQ_KIND_PERSISTENT) stats->restarting_thread = this;
-  stats->discarded = &discarded_;
+  choose_profile(*stats);
   stats->counted = site.internal ? 0 : 1;
   stats->persistent = site.called->persistent();
   stats->sends = site.called->is(trait::sends);
@@ -140,6 +140,10 @@ SiteStats& ThreadState::stats_of(const Site& site) {
   stats_by_site_.emplace(&site, stats);
   newest_stats.store(Arena::publish(stats), std::memory_order_release);
   return *stats;
+}
+
+void ThreadState::choose_profile(SiteStats& stats) {
+  stats.counting = profile_paused ? &discarded_ : &stats.profile;
 }
 
 // A call that was left without a return stays busy until a new one shows that: by the very same
@@ -193,8 +197,11 @@ void notice_unloading() {
 void pause_profile(bool paused) {
   const bool resumes = profile_paused && !paused;
   pause_profile_clock(paused);
-  for (ThreadState* thread = all_threads(); resumes && thread; thread = thread->next)
-    thread->work_began = runtime::ticks() - thread->mpi_ticks;
+  for (ThreadState* thread = all_threads(); thread; thread = thread->next) {
+    if (resumes) thread->work_began = runtime::ticks() - thread->mpi_ticks;
+    for (SiteStats* stats = thread->newest_stats; stats; stats = stats->older)
+      thread->choose_profile(*stats);
+  }
 }
 
 void reset_profile() {

@@ -118,6 +118,8 @@ struct ThreadState : state::Thread {
     }
     return stats_of(creator.where());
   }
+  // Points the stats at the profile that they count in for now.
+  void choose_profile(SiteStats& stats);
 
   Call& free_call(Caller caller, SiteStats& stats) {
     return first_call->busy.own() == 0 ? *first_call : nested_call(caller, stats);
