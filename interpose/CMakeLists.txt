@@ -90,6 +90,9 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   # The program may bring another libstdc++, so ours is static and hidden.
   target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections,-z,defs
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
+  foreach(step acquire release abort) # for mpi/static_guards.cpp
+    target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_guard_${step})
+  endforeach()
   set_target_properties(
     ${target}
     PROPERTIES PREFIX ""
