@@ -23,6 +23,9 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
   ThreadState& thread = *stats.thread;
   state::Profile& profile = *stats.counting;
   const std::uint64_t own = runtime::span(began, ended);
+  // MPI_Pcontrol may have reset the profile since the first of them.
+  profile.timed_calls +=
+      std::min(stats.waits.calls_added_up(), runtime::span(profile.timed_calls + 1, profile.calls));
   const WaitTimer::Times times =
       !samples_waits ? WaitTimer::Times{own, own}
                      : stats.waits.take({.began = (began != 0 ? began : ended) - thread.mpi_ticks,

@@ -119,7 +119,7 @@ class Scope {
   // Of the request that the call has made.
   Details* details = nullptr;
   const Request* made = nullptr;
-  // All 0 if this call is not timed.
+  // All 0 if this call is not timed, or its time is only added up.
   std::uint64_t began = 0;
   std::uint64_t ended = 0;
   std::uint64_t ticks = 0;  // what the call stands for, as a sample too
@@ -131,11 +131,15 @@ class Scope {
   bool is_outermost() const { return usual || (stats.counted != 0 && &call == thread.first_call); }
 
   void end_wait() {
-    if (unlikely(began != 0) || unlikely(stats.waits.has_ticked(runtime::coarse_tick()))) {
+    if (began != 0 || unlikely(stats.waits.has_ticked(runtime::coarse_tick()))) {
       ended = runtime::ticks();
-      const WaitTimer::Times times = count_wait(stats, is_outermost(), began, ended);
-      began = ended - times.own;
-      ticks = times.all;
+      if (stats.waits.adds_up(ended - began, runtime::coarse_tick)) {
+        began = ended = 0;
+      } else {
+        const WaitTimer::Times times = count_wait(stats, is_outermost(), began, ended);
+        began = ended - times.own;
+        ticks = times.all;
+      }
     }
     if (is_outermost()) thread.last_blocking = stats.site;
   }

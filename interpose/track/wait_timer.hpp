@@ -1,10 +1,13 @@
-// Chooses which calls of a site that can block are timed, and estimates the others.
+// Chooses which calls of a site that can block are taken into the profile, and estimates the rest.
 //
-// In a tight loop most calls are not timed. The time between two timed ones, a *window*, is known
+// In a tight loop most calls are skipped. The time between two that are taken, a *window*, is known
 // exactly, and is planned to be shorter than `long_us`. So the first `long_us` of each call are
 // sampled, at a rate that keeps the standard error under 1%. Anything longer makes its window long
-// too. If the coarse clock ticked in that call, the call gets the time. Either way the window adds
-// to a doubt, and while that is over 2% of the site's time, every call is timed.
+// too. If the coarse clock ticked in that call, the call gets the time. If not, it may be a wait or
+// work, and half of a short one counts. What that may be off by adds to a doubt.
+//
+// While the doubt is over 2% of the site's time, or the variance is too high, no call is skipped.
+// Those within a window are then timed and only added up.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +26,15 @@ class WaitTimer {
   }
   bool has_ticked(std::uint64_t coarse_tick) const { return coarse_tick != coarse_tick_; }
 
+  // After a call that was timed. If this says no, the call must be taken.
+  bool adds_up(std::uint64_t ticks, auto coarse_tick) {
+    if (unlikely(ticks >= room_ - added_.ticks) || unlikely(has_ticked(coarse_tick())))
+      return false;
+    added_ = {added_.calls + 1, added_.ticks + ticks, added_.squares + ticks * ticks};
+    return true;
+  }
+  std::uint64_t calls_added_up() const { return added_.calls; }
+
   // In ticks of the cycle counter. The thread's clock stops for the MPI time that is known so far.
   struct Reading {
     std::uint64_t began, ended;  // by that clock; the same if the call was skipped
@@ -31,7 +43,7 @@ class WaitTimer {
   };
   struct Times {
     std::uint64_t own;  // 0 for a skipped call that was not long
-    std::uint64_t all;  // with the calls that were skipped before it
+    std::uint64_t all;  // with the calls that were skipped or added up before it
   };
   Times take(const Reading& reading);
 
@@ -42,6 +54,11 @@ class WaitTimer {
 
   std::uint32_t left_ = 0, planned_ = 0;  // calls to skip
   std::uint64_t coarse_tick_ = 0;
+  struct {
+    std::uint64_t calls, ticks, squares;
+  } added_{};
+  std::uint64_t room_ = 0;  // the ticks to add up
+  std::uint64_t mean_room_ = 0;
   std::uint32_t gap_ = 0;  // the mean of `planned_`
   bool is_warm_ = false;
   std::uint64_t window_began_ = 0;

@@ -16,7 +16,7 @@ using Pattern = std::function<std::uint64_t(std::uint64_t, Random&)>;
 constexpr std::uint64_t us = 1000, ms = 1000 * us;
 
 struct Outcome {
-  double exact = 0, estimated = 0, calls = 0, timed = 0;
+  double exact = 0, estimated = 0, calls = 0, timed = 0, taken = 0;
   int long_waits = 0, caught = 0;
 };
 
@@ -36,10 +36,12 @@ Outcome simulate(unsigned seed, std::uint64_t tick_ns, const Pattern& work, cons
     outcome.calls += 1;
     outcome.long_waits += own >= 10 * ms ? 1 : 0;
     if (skipped && !timer.has_ticked(tick())) continue;
+    outcome.timed += 1;
+    if (!skipped && timer.adds_up(own, tick)) continue;
     const auto times =
         timer.take({now - known - (skipped ? 0 : own), now - known, skipped, tick(), us});
     known += times.all;
-    outcome.timed += 1;
+    outcome.taken += 1;
     outcome.caught += own >= 10 * ms && times.own >= own - 16 * us ? 1 : 0;
   }
   outcome.estimated = static_cast<double>(known);
@@ -87,6 +89,19 @@ TEST(WaitTimer, Interruptions) {
   const Pattern work = interrupted(bursts(1, 1, 250));
   expect_close(work, interrupted(quick));
   expect_close(work, interrupted(rare(5000, 40 * us)));
+}
+
+TEST(WaitTimer, InterruptionsLeaveAFastLoopThatMostlyWaitsUntimed) {
+  const Outcome outcome = simulate(1, 4 * ms, bursts(1, 1, 20), interrupted(bursts(1, 1, 400)));
+  EXPECT_LT(outcome.timed / outcome.calls, 0.2);
+  EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.02);
+}
+
+TEST(WaitTimer, InDoubtMostCallsAreOnlyAddedUp) {
+  const Outcome outcome = simulate(1, 4 * ms, rare(1000, 200 * us), quick);
+  EXPECT_GT(outcome.timed / outcome.calls, 0.9);
+  EXPECT_LT(outcome.taken / outcome.calls, 0.1);
+  EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.001);
 }
 
 TEST(WaitTimer, CallsThatAreFarApartAreAllTimed) {
