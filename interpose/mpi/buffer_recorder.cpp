@@ -64,8 +64,8 @@ void BufferRecorder::on(const event::Passing<Requests>& passing) {
   }
   if (routine.action != Action::none && routine.action != Action::start) return;
   track::check_frames(call);
-  for (std::size_t index = 0; routine.action == Action::none && index < call.awaited_count;
-       ++index) {
+  if (routine.action != Action::none || !track::has_marked_frames()) return;
+  for (std::size_t index = 0; index < call.awaited_count; ++index) {
     call.prefetch_after(index);
     track::Details* details = call.awaited_details(index);
     if (details && details->active) state_of<State>(*details).check_frames(call);

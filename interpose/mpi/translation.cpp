@@ -38,7 +38,7 @@ Translation::~Translation() {
 Translation::Slot Translation::look_up(std::size_t index, std::uint64_t serial) {
   const Routine& routine = call_.routine();
   MPI_Request value = given_[index];
-  call_.prefetch_after(index);
+  call_.prefetch_after(index, 2);
   track::Details* details = call_.awaited_details(index);
   if (!details) {
     Token* token = value == MPI_REQUEST_NULL ? nullptr : find_token(handle_bits(value));

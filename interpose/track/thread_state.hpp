@@ -44,10 +44,10 @@ struct Call : state::Call {
     const Request* request = awaited_request(index);
     return request ? request->details() : nullptr;
   }
-  // For loops over a long array, whose records have mostly left the cache.
-  [[gnu::always_inline]] void prefetch_after(std::size_t index) const {
+  // For loops over a long array, whose records have mostly left the cache. Of the Details, the
+  // first two lines are the tracker's own, and the rest the state of --check.
+  [[gnu::always_inline]] void prefetch_after(std::size_t index, std::size_t lines = 7) const {
     constexpr std::size_t ahead = 6;
-    constexpr std::size_t lines = 7;  // with the state of --check
     if (likely(awaited_count <= ahead)) return;
     if (const Request* later = awaited_request(index + 2 * ahead)) __builtin_prefetch(later);
     if (const Details* next = awaited_details(index + ahead)) {

@@ -230,6 +230,8 @@ void window_completed(const Call& call, std::uint64_t window, std::optional<int>
   });
 }
 
+bool has_marked_frames() { return lowest_marked != UINTPTR_MAX; }
+
 void check_frames(const Call& call) {
   if (lowest_marked >= call.frame() || !call.site_stats().counted) return;
   const void* stack = current_stack(call);

@@ -76,6 +76,8 @@ void watch_partition(const Call& call, Use& partition);
 void release_partition(Use& partition);
 void window_completed(const Call& call, std::uint64_t window, std::optional<int> target);
 
+// Whether this thread has ever posted a buffer on its stack.
+bool has_marked_frames();
 // As Buffers::check_frames(), for all that lie beneath the call.
 void check_frames(const Call& call);
 
