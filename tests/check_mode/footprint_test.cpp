@@ -101,7 +101,7 @@ TEST(FootprintIndex, PassesOverTheOtherColumnsOfAMatrix) {
     index.each_near(each.footprint, [&](Indexed&) { return ++visits > 0; });
     index.insert(each, each.footprint, each.place);
   }
-  EXPECT_LT(visits, (3 + FootprintIndex<Indexed>::few) * columns);
+  EXPECT_LT(visits, 3 * columns);
 }
 
 TEST(Footprint, IsAbandonedPastItsLimits) {

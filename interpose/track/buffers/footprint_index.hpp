@@ -13,7 +13,7 @@ namespace mpireq::track {
 
 // Footprints are grouped by the bit width of their span, so one that reaches an address starts near
 // it. The columns of one matrix all span it, so those that repeat with a period are also grouped by
-// that, and ordered by their place within it. The first few need no tree.
+// that, and ordered by their place within it. A few others need no tree.
 template <class Owner>
 class FootprintIndex {
   // The footprint's start. With a period: its start in units of the span, and its phase.
@@ -35,8 +35,6 @@ class FootprintIndex {
   };
 
  public:
-  static constexpr int few = 6;
-
   // Where an owner is in the index.
   struct Place {
     Group* group = nullptr;  // null among the few
@@ -46,15 +44,15 @@ class FootprintIndex {
   };
 
   void insert(Owner& owner, const Footprint& bytes, Place& place) {
-    if (const int slot = std::countr_one(taken_); slot < few) {
+    const Period period =
+        bytes.runs().size() == 1 && bytes.runs()[0].count == 1 ? Period() : bytes.period();
+    if (const int slot = std::countr_one(taken_); slot < few && period.length == 0) {
       few_[slot] = {bytes.low(), bytes.high(), &owner};
       taken_ |= 1U << slot;
       place.group = nullptr;
       place.slot = slot;
       return;
     }
-    const Period period =
-        bytes.runs().size() == 1 && bytes.runs()[0].count == 1 ? Period() : bytes.period();
     const int span_width = width_of(bytes.high() - bytes.low());
     Group* group = period.length > 0
                        ? periodic_group({period.length, span_width, width_of(period.block)})
@@ -103,6 +101,7 @@ class FootprintIndex {
   }
 
  private:
+  static constexpr int few = 6;
   static constexpr std::size_t most_periodic_groups = 32;
 
   static int width_of(std::int64_t size) { return std::bit_width<std::uint64_t>(size); }

@@ -57,14 +57,9 @@ std::uintptr_t address_of(const StackWord& word) { return runtime::bits(word.pla
 // In order, and no further: a later place may not be on this stack at all.
 [[gnu::no_sanitize_address, gnu::always_inline]] inline bool all_hold(
     std::span<const StackWord> words) {
-  if (unlikely(runtime::under_valgrind)) {
-    return std::ranges::all_of(words, [](const StackWord& word) {
-      return runtime::copy_as_defined(word.place) == word.value;
-    });
-  }
 #pragma GCC unroll 4
   for (const StackWord& word : words) {
-    if (unlikely(*word.place != word.value)) return false;
+    if (unlikely(runtime::read_unchecked(word.place) != word.value)) return false;
   }
   return true;
 }
