@@ -67,11 +67,14 @@ if(MPIREQ_SANITIZE)
 set_source_files_properties(track/buffers/contents.cpp PROPERTIES COMPILE_OPTIONS
                                                                     "-fno-sanitize=address;-O2")
 endif()
+# For mpi/static_guards.cpp.
+set(guards LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort)
+set(MPIREQ_STATIC_GUARDS ${guards} PARENT_SCOPE)
 foreach(mpi IN LISTS MPIREQ_MPIS)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${mpi}")
   set(generated "${folder}/wrappers.cpp" "${folder}/library_contents.inc"
                 "${folder}/error_classes.inc" "${folder}/library_features.hpp"
-"${folder}/calls.inc")
+                "${folder}/calls.inc")
   add_custom_command(
     OUTPUT ${generated}
     COMMAND ${generate} back-end "${folder}" "${CMAKE_C_COMPILER}" ${MPIREQ_MPI_${mpi}_CFLAGS}
@@ -90,9 +93,7 @@ foreach(mpi IN LISTS MPIREQ_MPIS)
   # The program may bring another libstdc++, so ours is static and hidden.
   target_link_options(${target} PRIVATE -static-libstdc++ LINKER:--gc-sections,-z,defs
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mpi/exports.map")
-  foreach(step acquire release abort) # for mpi/static_guards.cpp
-    target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_guard_${step})
-  endforeach()
+  target_link_options(${target} PRIVATE ${guards})
   set_target_properties(
     ${target}
     PROPERTIES PREFIX ""

@@ -6,7 +6,8 @@
 
 #include <csignal>
 #include <cstdint>
-#include <initializer_list>
+
+#include "interpose/runtime/errno_and_cancel_guard.hpp"
 
 namespace {
 
@@ -16,11 +17,7 @@ constinit thread_local std::uint64_t earlier_mask = 0;
 
 void begin_initialisation() {
   if (initialisations == 0) {
-    sigset_t deferred;
-    sigfillset(&deferred);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) {
-      sigdelset(&deferred, fault);
-    }
+    const sigset_t deferred = mpireq::runtime::signals_to_defer();
     syscall(SYS_rt_sigprocmask, SIG_BLOCK, &deferred, &earlier_mask, sizeof earlier_mask);
   }
   ++initialisations;

@@ -5,10 +5,21 @@
 
 #include <cerrno>
 #include <csignal>
+#include <initializer_list>
 
 #include "interpose/runtime/checkers.hpp"
 
 namespace mpireq::runtime {
+
+// All but those that cannot wait: if blocked, they end the process with no handler.
+inline sigset_t signals_to_defer() {
+  sigset_t signals;
+  sigfillset(&signals);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) {
+    sigdelset(&signals, fault);
+  }
+  return signals;
+}
 
 // Within its scope errno is ours, and open() or write() cannot act on a pending cancellation.
 // Signals wait, so no handler finds a lock of ours held or a table half changed.
@@ -19,12 +30,7 @@ class ErrnoAndCancelGuard {
       ++depth;
       return;
     }
-    sigset_t deferred;
-    sigfillset(&deferred);
-    // These cannot wait: if blocked, they end the process with no handler.
-    for (const int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS}) {
-      sigdelset(&deferred, fault);
-    }
+    const sigset_t deferred = signals_to_defer();
     pthread_sigmask(SIG_BLOCK, &deferred, &mask_);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
     mute_valgrind(true);

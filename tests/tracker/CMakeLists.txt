@@ -7,6 +7,10 @@ target_include_directories(tracker_test BEFORE PRIVATE jumps)
 # A thread state lasts for ever, and LeakSanitizer does not look into the arena that holds it.
 set_tests_properties(tracker PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
+mpireq_unit_test(tracker_guards SOURCES static_guards_test.cpp
+                                        "${PROJECT_SOURCE_DIR}/interpose/mpi/static_guards.cpp")
+target_link_options(tracker_guards_test PRIVATE ${MPIREQ_STATIC_GUARDS})
+
 # The table again, with its sources under ThreadSanitizer, which goes with no other sanitizer.
 if(CMAKE_CROSSCOMPILING OR MPIREQ_SANITIZE)
   return()
