@@ -69,7 +69,7 @@ install_newer_mpis() {
 all_compilers="mpicc.mpich;mpicc.openmpi;$environments/mpich-5/bin/mpicc"
 all_compilers+=";$environments/mpich-5/bin/mpicc_abi;$environments/openmpi-5/bin/mpicc"
 
-# Full debug information would make the build a third longer.
+# Line tables are all that the tests need of the debug information, and the rest slows the build.
 full_test_options=(-DMPIREQ_REQUIRE_ALL=ON "-DMPIREQ_MPI_COMPILERS=$all_compilers"
   "-DCMAKE_CXX_FLAGS_RELWITHDEBINFO=-O2 -g1 -DNDEBUG")
 

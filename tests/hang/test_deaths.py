@@ -10,6 +10,7 @@ from pathlib import Path
 from hung import HangTest, line_in, line_of, standing, stood
 from support import job
 from support.job import thorough
+from support.preloaded import LEVELS
 
 
 class Deaths(HangTest):
@@ -103,8 +104,7 @@ class Deaths(HangTest):
     @thorough
     def test_sigkill_at_random_moments(self):
         moments = random.Random(4)
-        for run in range(3 * int(os.environ.get("TEST_KILLS", "2"))):
-            level = [{}, {"MPIREQ_TRACE": 1}, {"MPIREQ_CHECK": 1}][run % 3]
+        for run, level in enumerate([*LEVELS.values()] * int(os.environ.get("TEST_KILLS", "2"))):
             with self.subTest(run=run, level=level):
                 shutil.rmtree(self.output, ignore_errors=True)
                 self.launch("work", "until_go", MPIREQ_STACK_DEPTH="1", **level)

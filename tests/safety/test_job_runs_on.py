@@ -11,20 +11,19 @@ from pathlib import Path
 
 from support import job
 from support.job import TESTS, own_lines
-from support.preloaded import PreloadedTest, place_of, places
+from support.preloaded import LEVELS, PreloadedTest, place_of, places
 
 HERE = Path(__file__).parent
 CASES = TESTS / "cases"
-LEVELS = ("0", "1")  # of MPIREQ_CHECK
 
 
 class Programs(PreloadedTest):
     def test_allocator_over_static_memory(self):
         program = self.built(CASES / "ok_static_allocator.c", "-w")
         self.skip_unless_it_runs_bare(program)
-        for check in LEVELS:
-            self.output = self.folder / check
-            self.assertEqual(self.preloaded(program, MPIREQ_CHECK=check).stdout, "last=9\n")
+        for level, variables in LEVELS.items():
+            self.output = self.folder / level
+            self.assertEqual(self.preloaded(program, **variables).stdout, "last=9\n")
             self.assertEqual(self.view()["findings"], [])
 
     def test_python_under_pytest(self):
@@ -63,9 +62,9 @@ class Programs(PreloadedTest):
     def as_without_mpireq(self, scenario):
         command = [self.built(HERE / "surprises.c", "-fno-optimize-sibling-calls"), scenario]
         bare = self.execute([*job.launcher(2), *command]).stdout
-        for check in LEVELS:
-            self.output = self.folder / f"{scenario}{check}"
-            self.assertEqual(self.preloaded(*command, MPIREQ_CHECK=check).stdout, bare)
+        for level, variables in LEVELS.items():
+            self.output = self.folder / f"{scenario}-{level}"
+            self.assertEqual(self.preloaded(*command, **variables).stdout, bare)
             yield self.view()
 
     def test_error_handler_that_jumps(self):
@@ -90,15 +89,14 @@ class Faults(PreloadedTest):
     def without_memory(self, first, how, level):
         self.output = self.folder / f"{first}-{how}-{level}"
         program = self.built(HERE / "no_memory.c", "-rdynamic")
-        done = self.preloaded(program, first, how, ranks=1, MPIREQ_CHECK=int(level == "check"),
-                              MPIREQ_TRACE=int(level == "trace"))
+        done = self.preloaded(program, first, how, ranks=1, **LEVELS[level])
         self.assertIn("sum 858\n", done.stdout)
         return int(re.search(r"allocations (\d+)", done.stdout)[1]), own_lines(done.stderr)
 
     def test_each_stage_without_memory(self):
         count = int(os.environ.get("TEST_FAILURES", "2"))
         choices = random.Random(job.MPI)
-        for level in "default", "trace", "check":
+        for level in LEVELS:
             total, lines = self.without_memory(0, "once", level)
             self.assertEqual((total > 200, lines), (True, []))
             # The last ones are the report's. The watchdog's are not the same in each run.

@@ -22,6 +22,10 @@ foreach(entry IN LISTS MPIREQ_TEST_MPIS)
   set(MPIREQ_MPI_${CMAKE_MATCH_1}_LAUNCHER "${CMAKE_MATCH_2}/bin/mpirun")
 endforeach()
 
+set(MPIREQ_TEST_TIMEOUT
+    600
+    CACHE STRING "Seconds that a script of tests may take")
+
 # mpireq_python_test(NAME SCRIPT [MPI name] [ARGS ...])
 # Runs a script that imports support.job. Exit status 77 means skipped.
 function(mpireq_python_test name script)
@@ -43,8 +47,8 @@ function(mpireq_python_test name script)
       endif()
     endforeach()
   endif()
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200
-                                          SKIP_RETURN_CODE 77 LABELS "${test_MPI}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                          TIMEOUT ${MPIREQ_TEST_TIMEOUT} LABELS "${test_MPI}")
 endfunction()
 
 # mpireq_mpi_test(NAME SCRIPT [ARGS ...]): the same, once on each MPI, as NAME.MPI.
