@@ -31,6 +31,8 @@ namespace mpireq::runtime {
         continue;
       }
       coarse_clock = words + index;
+      clock_getres(CLOCK_MONOTONIC_COARSE, &now);
+      coarse_tick_us = now.tv_nsec / 1000;
       return true;
     }
   }

@@ -17,9 +17,8 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
 
 }  // namespace
 
-[[gnu::flatten, gnu::noinline]] WaitTimer::Times count_wait(SiteStats& stats, bool is_outermost,
-                                                            std::uint64_t began,
-                                                            std::uint64_t ended) {
+[[gnu::flatten, gnu::noinline]] WaitTicks count_wait(SiteStats& stats, bool is_outermost,
+                                                     std::uint64_t began, std::uint64_t ended) {
   ThreadState& thread = *stats.thread;
   state::Profile& profile = *stats.counting;
   const std::uint64_t own = runtime::span(began, ended);
@@ -27,11 +26,12 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
   profile.timed_calls +=
       std::min(stats.waits.calls_added_up(), runtime::span(profile.timed_calls + 1, profile.calls));
   const WaitTimer::Times times =
-      !samples_waits ? WaitTimer::Times{own, own}
+      !samples_waits ? WaitTimer::Times{own, own, own}
                      : stats.waits.take({.began = (began != 0 ? began : ended) - thread.mpi_ticks,
                                          .ended = ended - thread.mpi_ticks,
                                          .was_skipped = began == 0,
                                          .coarse_tick = runtime::coarse_tick(),
+                                         .coarse_tick_us = runtime::coarse_tick_us,
                                          .microsecond = runtime::ticks_per_microsecond});
   profile.ticks += times.all;
   if (began != 0 || times.own != 0) count_timed_call(profile, times.own);
@@ -39,7 +39,7 @@ void count_work(ThreadState& thread, state::Profile& profile, std::uint64_t outs
     thread.mpi_ticks += times.all;
     count_work(thread, profile, ended - thread.mpi_ticks);
   }
-  return times;
+  return {times.own, times.charged};
 }
 
 }  // namespace mpireq::track

@@ -49,8 +49,10 @@ inline CallContext any_context(const Routine& routine, Caller caller) {
 }
 
 // After a call that can block, and that was timed or has seen a tick. Otherwise `began` is 0.
-WaitTimer::Times count_wait(SiteStats& stats, bool is_outermost, std::uint64_t began,
-                            std::uint64_t ended);
+struct WaitTicks {
+  std::uint64_t own, charged;  // as in WaitTimer::Times
+};
+WaitTicks count_wait(SiteStats& stats, bool is_outermost, std::uint64_t began, std::uint64_t ended);
 
 // Its address must not reach a function that is not inlined into the hot wrappers, or it would live
 // in memory and not in registers.
@@ -136,9 +138,9 @@ class Scope {
       if (stats.waits.adds_up(ended - began, runtime::coarse_tick)) {
         began = ended = 0;
       } else {
-        const WaitTimer::Times times = count_wait(stats, is_outermost(), began, ended);
+        const WaitTicks times = count_wait(stats, is_outermost(), began, ended);
         began = ended - times.own;
-        ticks = times.all;
+        ticks = times.charged;
       }
     }
     if (is_outermost()) thread.last_blocking = stats.site;

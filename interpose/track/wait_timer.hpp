@@ -3,11 +3,11 @@
 // In a tight loop most calls are skipped. The time between two that are taken, a *window*, is known
 // exactly, and is planned to be shorter than `long_us`. So the first `long_us` of each call are
 // sampled, at a rate that keeps the standard error under 1%. Anything longer makes its window long
-// too. If the coarse clock ticked in that call, the call gets the time. If not, it may be a wait or
-// work, and half of a short one counts. What that may be off by adds to a doubt.
+// too. If the coarse clock ticked in that call, the call gets the time. Either way the window adds
+// to a doubt.
 //
-// While the doubt is over 2% of the site's time, or the variance is too high, no call is skipped.
-// Those within a window are then timed and only added up.
+// No call is skipped while that doubt, and the one tick that the next window could add to it, are
+// over 2% of the site's time. The calls within a window are then timed, but only added up.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ class WaitTimer {
  public:
   // Before a call. After it, one that was skipped must be taken too if has_ticked().
   bool skips(auto coarse_tick) {
-    if (unlikely(left_ == 0) || unlikely(has_ticked(coarse_tick()))) return false;
+    if (left_ == 0 || unlikely(has_ticked(coarse_tick()))) return false;
     --left_;
     return true;
   }
@@ -39,17 +39,19 @@ class WaitTimer {
   struct Reading {
     std::uint64_t began, ended;  // by that clock; the same if the call was skipped
     bool was_skipped;
-    std::uint64_t coarse_tick, microsecond;
+    std::uint64_t coarse_tick, coarse_tick_us, microsecond;
   };
   struct Times {
-    std::uint64_t own;  // 0 for a skipped call that was not long
-    std::uint64_t all;  // with the calls that were skipped or added up before it
+    std::uint64_t own;      // 0 for a skipped call that was not long
+    std::uint64_t all;      // with the calls that were skipped or added up before it
+    std::uint64_t charged;  // to its requests: on average, each kind of call gets its own time
   };
   Times take(const Reading& reading);
 
  private:
   static constexpr std::uint64_t long_us = 16, usual_window_us = 6, calls_to_a_plan = 1024;
 
+  void open_window(const Reading& reading);
   void plan(std::uint64_t microsecond);
 
   std::uint32_t left_ = 0, planned_ = 0;  // calls to skip
@@ -58,7 +60,7 @@ class WaitTimer {
     std::uint64_t calls, ticks, squares;
   } added_{};
   std::uint64_t room_ = 0;  // the ticks to add up
-  std::uint64_t mean_room_ = 0;
+  std::uint32_t mean_room_ = 0;
   std::uint32_t gap_ = 0;  // the mean of `planned_`
   bool is_warm_ = false;
   std::uint64_t window_began_ = 0;

@@ -65,17 +65,18 @@ class Profile(JobTest):
 
     @once
     def test_long_waits_are_caught_among_untimed_ones(self):
+        """The first two give the site enough time for its calls to be skipped."""
         program = self.compile(SOURCE.with_name("waits.c"))
 
         def waits(*options):
-            self.execute(self.tracked(program, 200_000, 1, 30_000, 600_000, ranks=1,
+            self.execute(self.tracked(program, 150_000, 1, 300_000, 600_000, ranks=1,
                                       options=options))
             return [each for each in self.view()["routines"] if each["routine"] == "MPI_Wait"][0]
 
         sampled = waits()
         self.assertEqual(sampled["calls"], 600_000)
-        self.assertGreater(sampled["max_ns"], 0.0299 * SECOND)
-        self.assertGreater(sampled["time_ns"], 3 * 0.030 * SECOND + 600_000 * 100)
+        self.assertGreater(sampled["max_ns"], 0.299 * SECOND)
+        self.assertGreater(sampled["time_ns"], 4 * 0.300 * SECOND + 600_000 * 100)
         if "[vvar]" in Path("/proc/self/maps").read_text():
             self.assertLess(sampled["timed_calls"], 600_000)
         self.assertEqual(waits("--exact-times")["timed_calls"], 600_000)

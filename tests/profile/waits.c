@@ -19,7 +19,7 @@ static int query_after(void* microseconds, MPI_Status* status) {
 int main(int argc, char** argv) {
   REQUIRE(argc >= 4);
   const long period = strtol(argv[1], NULL, 10), length = strtol(argv[2], NULL, 10);
-  const long calls = argc > 4 ? strtol(argv[4], NULL, 10) : 1000000;
+  const long calls = argc > 4 ? strtol(argv[4], NULL, 10) : 5000000;
   const double slow_us = strtod(argv[3], NULL);
   unsigned seed = 1;
   start_world(NULL);

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <random>
+#include <vector>
 
 namespace {
 
@@ -17,35 +18,53 @@ constexpr std::uint64_t us = 1000, ms = 1000 * us;
 
 struct Outcome {
   double exact = 0, estimated = 0, calls = 0, timed = 0, taken = 0;
+  double quick = 0, charged_to_quick = 0;  // of the calls of under a microsecond
   int long_waits = 0, caught = 0;
+  std::uint64_t longest_added_up = 0;
 };
 
-Outcome simulate(unsigned seed, std::uint64_t tick_ns, const Pattern& work, const Pattern& wait) {
+// A loop of one thread, with a site for each of `waits`. Gives the outcome of the first.
+Outcome simulate(unsigned seed, std::uint64_t tick_ns, const Pattern& work,
+                 const std::vector<Pattern>& waits, std::uint64_t calls) {
   Random random(seed);
-  WaitTimer timer;
-  Outcome outcome;
+  std::vector<WaitTimer> timers(waits.size());
+  std::vector<Outcome> outcomes(waits.size());
   std::uint64_t now = random() % (10 * ms);
   std::uint64_t known = 0;
   const auto tick = [&] { return now / tick_ns; };
-  for (std::uint64_t call = 0; call < 1'500'000; ++call) {
-    now += work(call, random);
+  const auto make_call = [&](WaitTimer& timer, Outcome& outcome, std::uint64_t own) {
     const bool skipped = timer.skips(tick);
-    const std::uint64_t own = wait(call, random);
     now += own;
     outcome.exact += static_cast<double>(own);
+    outcome.quick += own < us ? static_cast<double>(own) : 0;
     outcome.calls += 1;
     outcome.long_waits += own >= 10 * ms ? 1 : 0;
-    if (skipped && !timer.has_ticked(tick())) continue;
+    if (skipped && !timer.has_ticked(tick())) return;
     outcome.timed += 1;
-    if (!skipped && timer.adds_up(own, tick)) continue;
-    const auto times =
-        timer.take({now - known - (skipped ? 0 : own), now - known, skipped, tick(), us});
+    if (!skipped && timer.adds_up(own, tick)) {
+      outcome.longest_added_up = std::max(outcome.longest_added_up, own);
+      return;
+    }
+    const auto times = timer.take(
+        {now - known - (skipped ? 0 : own), now - known, skipped, tick(), tick_ns / us, us});
     known += times.all;
+    outcome.estimated += static_cast<double>(times.all);
+    outcome.charged_to_quick += own < us ? static_cast<double>(times.charged) : 0;
     outcome.taken += 1;
     outcome.caught += own >= 10 * ms && times.own >= own - 16 * us ? 1 : 0;
+  };
+  for (std::uint64_t call = 0; call < calls; ++call) {
+    now += work(call, random);
+    for (std::size_t site = 0; site < waits.size(); ++site) {
+      make_call(timers[site], outcomes[site], waits[site](call, random));
+    }
   }
-  outcome.estimated = static_cast<double>(known);
-  return outcome;
+  return outcomes[0];
+}
+
+// Quick calls alone are skipped from the 500,000th on, for each millisecond of a tick.
+Outcome simulate(unsigned seed, std::uint64_t tick_ns, const Pattern& work, const Pattern& wait) {
+  return simulate(seed, tick_ns, work, {wait}, 800'000 + 7 * tick_ns / 10);
 }
 
 std::uint64_t quick(std::uint64_t /*call*/, Random& random) { return 80 + random() % 40; }
@@ -80,8 +99,8 @@ void expect_close(const Pattern& work, const Pattern& wait) {
 }
 
 TEST(WaitTimer, MostQuickCallsAreNotTimed) {
-  const Outcome outcome = simulate(1, 4 * ms, quick, quick);
-  EXPECT_LT(outcome.timed / outcome.calls, 0.05);
+  const Outcome outcome = simulate(1, ms, quick, {quick}, 5'000'000);
+  EXPECT_LT(outcome.timed - 500'000, 0.05 * outcome.calls);
   EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.003);
 }
 
@@ -91,10 +110,36 @@ TEST(WaitTimer, Interruptions) {
   expect_close(work, interrupted(rare(5000, 40 * us)));
 }
 
-TEST(WaitTimer, InterruptionsLeaveAFastLoopThatMostlyWaitsUntimed) {
-  const Outcome outcome = simulate(1, 4 * ms, bursts(1, 1, 20), interrupted(bursts(1, 1, 400)));
-  EXPECT_LT(outcome.timed / outcome.calls, 0.2);
-  EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.02);
+TEST(WaitTimer, SitesOfOneLoop) {
+  const Pattern other = bursts(1, 1, 400);
+  for (unsigned seed = 0; seed < 3; ++seed) {
+    const Outcome outcome =
+        simulate(seed, ms, quick, {rare(8000, 100 * us), other, other, other}, 1'500'000);
+    EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.03) << "seed " << seed;
+    EXPECT_LT(outcome.timed, outcome.calls);
+  }
+}
+
+TEST(WaitTimer, WaitsOfUnderATickInAShortRun) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const Outcome outcome = simulate(seed, 4 * ms, quick, {rare(200'000, 3 * ms)}, 600'000);
+    EXPECT_NEAR(outcome.estimated / outcome.exact, 1, 0.03) << "seed " << seed;
+  }
+}
+
+TEST(WaitTimer, SlowCallsAreNotChargedWithTheQuickOnesBefore) {
+  for (const std::uint64_t ns : {5 * us, 20 * us}) {
+    const Outcome outcome = simulate(1, 10 * ms, quick, {bursts(31, 1, ns)}, 600'000);
+    EXPECT_LT(outcome.taken / outcome.calls, 0.2);
+    EXPECT_NEAR(outcome.charged_to_quick / outcome.quick, 1, 0.03) << ns;
+  }
+}
+
+TEST(WaitTimer, NoLongCallIsAddedUpAfterASlowPhase) {
+  const Pattern wait = [later = rare(5000, 20 * us)](std::uint64_t call, Random& random) {
+    return call < 20'000 ? 15 * us : later(call, random);
+  };
+  EXPECT_LT(simulate(1, 10 * ms, quick, {wait}, 200'000).longest_added_up, 16 * us);
 }
 
 TEST(WaitTimer, InDoubtMostCallsAreOnlyAddedUp) {
