@@ -94,7 +94,7 @@ std::optional<Lateness> lateness_in_total(const Job& job) {
       const Site& site = job.sites[stretch.to];
       const std::uint64_t extra =
           scale(1, std::max(extra_work(site, lateness.ranks, ranks.size()), 0.0));
-      const bool fits = is_common ? site.figures.by_rank.size() == ranks.size()
+      const bool fits = is_common ? site.figures.by_rank.size() == ranks.size() && extra >= lag / 10
                                   : extra >= lag / 2 && extra <= scale(lag, 1.25);
       if (!fits || extra <= lateness.extra_work_ns) continue;
       lateness.work_site = stretch.to;

@@ -34,6 +34,7 @@ class Standing(HangTest):
         self.assertIn(cause, "".join(summary[summary.index("warning: "):].splitlines()[:3]))
         self.assertIn(cause, "".join(self.text().splitlines()[:4]))
         self.assertIn(f"rank 1 is process {rank['pid']} on {rank['host']}", summary)
+        self.assertNotRegex(summary, r"it\s+works")
 
     @once
     def test_rank_that_waits_for_a_lock(self):
