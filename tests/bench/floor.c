@@ -5,7 +5,8 @@
  * Each call finds its site and compares the stack, compares its arguments with the site's last,
  * counts itself, and shows while it lasts. A call that can block looks for a tick of the clock, and
  * each request has a record. With -DCHECK it also logs each call, gives each request a handle of
- * its own, keeps the bounds of buffers and sums those that are sent.
+ * its own, keeps the bounds of buffers and sums those that are sent; that build can run only self,
+ * backlog and halo.
  *
  * All else is left out: it reads no cycle counter, its tables have no collisions, and whatever
  * would need a closer look is only counted. */
