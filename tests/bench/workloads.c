@@ -1,11 +1,12 @@
 /* Fixed MPI workloads for measuring a preloaded tool's overhead.
  *
  *   mpicc -O2 -g -pthread workloads.c -o workloads
- *   mpirun -n RANKS ./workloads NAME
+ *   mpirun -n RANKS ./workloads NAME [SECONDS]
  *
  * Rank 0 prints "NAME NANOSECONDS": the median, over ROUNDS rounds, of the time
  * per unit. The table in main() gives each workload's ranks and unit. All calls
- * are made ten frames below main, as they would be in an application. */
+ * are made ten frames below main, as they would be in an application. Rounds
+ * that end in the first SECONDS are a warm-up, and do not count. */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -206,8 +207,8 @@ int main(int argc, char** argv) {
       {"halo", halo, 2},             /* per step of a 128 x 128 stencil */
   };
   size_t count = sizeof table / sizeof *table, chosen = 0;
-  while (chosen < count && (argc != 2 || strcmp(argv[1], table[chosen].name))) chosen++;
-  if (chosen == count) return fprintf(stderr, "usage: workloads NAME\n"), 2;
+  while (chosen < count && (argc < 2 || strcmp(argv[1], table[chosen].name))) chosen++;
+  if (chosen == count) return fprintf(stderr, "usage: workloads NAME [SECONDS]\n"), 2;
 
   int provided, size;
   MPI_Init_thread(&argc, &argv,
@@ -220,11 +221,15 @@ int main(int argc, char** argv) {
     MPI_Abort(MPI_COMM_WORLD, 2);
   }
   double times[ROUNDS];
-  for (int round = 0; round < ROUNDS; round++) {
+  const double warm_up_end = now_ns() + (argc > 2 ? strtod(argv[2], NULL) * 1e9 : 0);
+  for (int round = 0, warming_up = 1; round < ROUNDS; round += !warming_up) {
     MPI_Barrier(MPI_COMM_WORLD);
     double start = now_ns();
     long units = below_frames(8, table[chosen].run);
     times[round] = (now_ns() - start) / units;
+    if (!warming_up) continue;
+    warming_up = now_ns() < warm_up_end;
+    MPI_Bcast(&warming_up, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
   qsort(times, ROUNDS, sizeof *times, ascending);
   if (rank == 0) printf("%s %.1f\n", argv[1], times[ROUNDS / 2]);
