@@ -43,7 +43,7 @@ struct Start {
   Caller caller;
   const Session* session;
   // Then all new threads are MPI's. Otherwise any of them may be the program's.
-  bool was_only_thread = runtime::count_threads() == 1;
+  bool was_only_thread = runtime::is_only_program_thread();
   bool tracked = false;
 };
 constinit thread_local Start* current_start = nullptr;

@@ -1,6 +1,5 @@
 #include "interpose/track/thread_snapshot.hpp"
 
-#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -8,18 +7,12 @@
 #include <cstdlib>
 #include <string>
 
-#include "report/format/descriptor.hpp"
+#include "interpose/runtime/threads.hpp"
 
 namespace mpireq::track {
 namespace {
 
-// Empty if it cannot be read.
-std::string task_file(pid_t thread, const char* name) try {
-  const format::Descriptor file(fmt::format("/proc/self/task/{}/{}", thread, name), O_RDONLY);
-  return format::read_all(file, 16'384);
-} catch (const std::system_error&) {
-  return "";
-}
+using runtime::task_file;
 
 std::uint64_t number_after(const std::string& text, std::string_view label) {
   const std::size_t place = text.find(label);

@@ -23,6 +23,13 @@ class Blame(HangTest):
         self.assertEqual(report["findings"], [])
         self.assertEqual(self.signal_ranks(report)["findings"], [])
 
+    @once
+    def test_program_with_the_name_of_ucxs_thread(self):
+        program = self.built(CASES / "ok_thread_during_init.c", "-w", name="fuse")
+        self.job, self.ranks = self.start([*job.launcher(2), *self.inside(), program]), 2
+        report = self.look_until(lambda report: stood(report, [0, 1], 2), "both ranks to wait")
+        self.assertEqual(report["findings"], [])
+
     @thorough
     def test_call_that_is_left_by_longjmp(self):
         self.launch_case("ok_longjmp.c")

@@ -57,6 +57,13 @@ class Standing(HangTest):
                          ("error", [0, 1], marked_lines(source)))
         self.assertEqual(len(standing(report)["places"]), 1)
 
+    @once
+    def test_deadlock_beside_ucxs_thread(self):
+        _, report = self.timed_out(self.program("ucx_thread"))
+        (found,) = findings(report, "deadlock")
+        self.assertEqual((found["severity"], found["ranks"]), ("error", [0, 1]))
+        self.assertEqual(len(standing(report)["places"]), 1)
+
     def test_ranks_that_only_poll(self):
         _, report = self.timed_out(self.program("hybrid"), "both_poll")
         (found,) = findings(report, "deadlock")
