@@ -50,6 +50,7 @@ static void groups_change(void) {
     put(rank ^ target);
     MPI_Win_complete(win);
     MPI_Win_wait(win);
+    MPI_Barrier(WORLD); /* Intel MPI can hang if a post comes a round early */
   }
   free_window();
 }
