@@ -86,12 +86,13 @@ def is_running(pid):
 
 
 def kill_tree(process):
+    """Stops all first, or a rank might crash on finding that its launcher or its peer is gone."""
     if process.poll() is None:
-        for pid in [*descendants(process.pid), process.pid]:
-            try:
-                os.kill(pid, signal.SIGKILL)
-            except ProcessLookupError:
-                pass
+        tree = [*descendants(process.pid), process.pid]
+        for number in signal.SIGSTOP, signal.SIGKILL:
+            for pid in tree:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, number)
     process.wait()
 
 
