@@ -19,6 +19,8 @@ constexpr std::size_t guard_bytes = 65'536;
 
 constinit std::atomic<bool> providing;
 pthread_key_t key;
+// Of a thread that has ended. To map and unmap one for each would cost half a thread's start.
+constinit std::atomic<void*> spare_stack;
 [[gnu::tls_model("initial-exec")]] constinit thread_local void* own_stack = nullptr;
 
 // Lies at the bottom of a new thread's signal stack.
@@ -41,7 +43,7 @@ void release_stack(void* bottom) {
   const stack_t none{.ss_flags = SS_DISABLE};
   if (current_stack().ss_sp == bottom && syscall(SYS_sigaltstack, &none, nullptr) != 0) return;
   own_stack = nullptr;
-  unmap_stack(bottom);
+  if (void* older = spare_stack.exchange(bottom)) unmap_stack(older);
 }
 
 [[gnu::noinline]] void use_stack(void* bottom) {
@@ -51,6 +53,11 @@ void release_stack(void* bottom) {
   own_stack = bottom;
   const stack_t stack{.ss_sp = bottom, .ss_size = stack_bytes};
   syscall(SYS_sigaltstack, &stack, nullptr);
+}
+
+void* spare_or_new_stack() {
+  void* spare = spare_stack.exchange(nullptr);
+  return spare ? spare : map_stack().ss_sp;
 }
 
 void* start_thread(void* bottom) {
@@ -85,7 +92,7 @@ extern "C" [[gnu::visibility("default")]] int hook_pthread_create(pthread_t*, co
                                                                   void*) asm("pthread_create");
 int hook_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
                         void* (*function)(void*), void* argument) {
-  if (void* bottom = providing ? map_stack().ss_sp : nullptr) {
+  if (void* bottom = providing ? spare_or_new_stack() : nullptr) {
     *static_cast<ThreadStart*>(bottom) = {function, argument};
     if (next_pthread_create()(thread, attributes, start_thread, bottom) == 0) return 0;
     unmap_stack(bottom);  // It may have taken the last of the memory.

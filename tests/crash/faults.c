@@ -35,11 +35,16 @@ static void* overflow(void* unused) {
 
 SCENARIO(overflows) { overflow(NULL); }
 
-SCENARIO(overflows_in_thread) {
+static void in_thread(void* (*work)(void*)) {
   pthread_t thread;
-  pthread_create(&thread, NULL, overflow, NULL);
+  pthread_create(&thread, NULL, work, NULL);
   pthread_join(thread, NULL);
 }
+
+static void* end_at_once(void* unused) { return unused; }
+
+SCENARIO(overflows_in_thread) { in_thread(overflow); }
+SCENARIO(overflows_in_later_thread) { in_thread(end_at_once), in_thread(overflow); }
 
 SCENARIO(inside_mpi) {
   int total;

@@ -4,6 +4,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,6 +77,22 @@ static void in_thread(void* (*work)(void*)) {
   pthread_join(thread, NULL);
 }
 
+static void* signal_stack(void* unused) {
+  stack_t stack;
+  syscall(SYS_sigaltstack, NULL, &stack);
+  return stack.ss_sp;
+}
+
+/* After a thread has ended, only one of two that live at once may get its signal stack. */
+static void* compare_signal_stacks(void* unused) {
+  pthread_t thread;
+  void* other;
+  pthread_create(&thread, NULL, signal_stack, NULL);
+  pthread_join(thread, &other);
+  REQUIRE(!other || other != signal_stack(NULL));
+  return unused;
+}
+
 static void survive(void) {
   const struct sigaction other = {.sa_handler = nothing, .sa_flags = SA_ONSTACK};
   sigaction(SIGURG, &other, NULL);
@@ -84,6 +101,7 @@ static void survive(void) {
   touch_pages(NULL);
   in_thread(touch_pages);
   in_thread(use_own_signal_stack);
+  in_thread(compare_signal_stacks);
 
   mprotect((void*)page, 1, PROT_NONE);
   REQUIRE(signal(SIGSEGV, jump_back) == (sighandler_t)(void*)open_page);

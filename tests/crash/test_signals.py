@@ -50,6 +50,7 @@ class Crashes(CrashTest):
         self.crashes("calls_null", NULL, run=self.run_alone)
         self.crashes("inside_malloc", "SIGABRT")
         self.crashes("overflows_in_thread", "stack overflow", "overflows")
+        self.crashes("overflows_in_later_thread", "stack overflow", "overflows")
 
     @once
     def test_handlers_that_end_the_rank(self):
