@@ -18,8 +18,9 @@ def steady(text):
     return re.sub(r"0x[0-9a-f]+|\s*\d+", "#", text)
 
 
-# Open MPI's launcher takes seconds to end a job that has failed, and one rank runs without it.
-ONE_RANK = [] if OPEN_MPI and SYSTEM else launcher(1)
+# One rank runs without a launcher where it can. Open MPI's takes seconds to end a failed job, and
+# hydra now and then gives 1 for the status of a rank that exits without MPI_Finalize.
+ONE_RANK = launcher(1) if OPEN_MPI and not SYSTEM else []
 
 
 class CrashTest(PreloadedTest):

@@ -134,8 +134,13 @@ SCENARIO(threads_are_terminated_in_a_handler) {
   *page = 1;
 }
 
+/* Only once fork() has released malloc's locks, for which Open MPI's handler would wait. */
 SCENARIO(is_sent_a_signal) {
-  if (fork() == 0) kill(getppid(), SIGABRT), _exit(0);
+  int forked[2];
+  char byte = 0;
+  REQUIRE(pipe(forked) == 0);
+  if (fork() == 0) _exit(read(forked[0], &byte, 1) != 1 || kill(getppid(), SIGABRT) != 0);
+  REQUIRE(write(forked[1], &byte, 1) == 1);
   for (;;) pause();
 }
 

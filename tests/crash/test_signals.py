@@ -48,7 +48,8 @@ class Crashes(CrashTest):
         self.crashes("raises", "died of SIGFPE$", run=self.run_alone)
         self.crashes("inside_unwrapped", "SIGSEGV at address 0x8", run=self.run_alone)
         self.crashes("calls_null", NULL, run=self.run_alone)
-        self.crashes("inside_malloc", "SIGABRT")
+        if not job.OPEN_MPI:  # whose own handler hangs there, without mpireq too
+            self.crashes("inside_malloc", "SIGABRT")
         self.crashes("overflows_in_thread", "stack overflow", "overflows")
         self.crashes("overflows_in_later_thread", "stack overflow", "overflows")
 
